@@ -41,7 +41,7 @@ class Classifier(Estimator, ABC):
     def _training_set(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Indices]:
         """Start a fit: the points, and each one's position in `classes_`."""
         points = self._training_points(X)
-        self.classes_, classes = np.unique(as_labels(y, len(points)), return_inverse=True)
+        self.classes_, classes = numbered(as_labels(y, len(points)))
         if len(self.classes_) > MAX_CLASSES:
             raise ValueError(
                 f"y has {len(self.classes_):,} classes and the limit is {MAX_CLASSES:,}; "
@@ -78,6 +78,15 @@ class Classifier(Estimator, ABC):
         tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         tags.target_tags.required = True
         return tags
+
+
+def numbered(labels: np.ndarray) -> tuple[np.ndarray, Indices]:
+    """The different labels in sorted order, and each label's position among them."""
+    if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < MAX_CLASSES:
+        present = np.bincount(labels) > 0  # counting is several times faster than sorting
+        return present.nonzero()[0].astype(labels.dtype), (present.cumsum() - 1).take(labels)
+    different = np.unique(labels)
+    return different, different.searchsorted(labels)
 
 
 def as_labels(y: ArrayLike, n_rows: int) -> np.ndarray:

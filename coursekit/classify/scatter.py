@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.classify.base import as_labels
+from coursekit.classify.base import as_labels, numbered
 from coursekit.core.checks import Array, Indices, Mask, as_points
 from coursekit.core.covariance import (
     constant_columns,
@@ -59,7 +59,7 @@ def scatter_matrices(X: ArrayLike, y: ArrayLike) -> Scatter:
     (array([[4.]]), array([[36.]]), array([[40.]]), 9.0)
     """
     points = as_points(X)
-    return Scatter(points, np.unique(as_labels(y, len(points)), return_inverse=True)[1])
+    return Scatter(points, numbered(as_labels(y, len(points)))[1])
 
 
 def varying_columns(S: Scatter) -> Mask:

@@ -93,13 +93,13 @@ def per_column(values: ArrayLike, name: str, n_columns: int) -> Array:
             f"{name} must be one number, or one for each of the {n_columns} columns, "
             f"but its shape is {numbers.shape}."
         )
-    return np.broadcast_to(numbers, n_columns).copy()
+    return np.full(n_columns, numbers)
 
 
 def as_widths(values: ArrayLike, name: str, n_columns: int) -> Array:
     """A positive width for each column."""
     widths = per_column(values, name, n_columns)
-    if (widths <= 0).any():
+    if min(widths.tolist()) <= 0:
         raise ValueError(f"{name} must be greater than 0, but it is {values!r}.")
     return widths
 
@@ -107,7 +107,7 @@ def as_widths(values: ArrayLike, name: str, n_columns: int) -> Array:
 def as_bandwidths(values: ArrayLike, n_columns: int = 1) -> Array:
     """A kernel's width for each column. Distances are divided by it and then squared."""
     widths = as_widths(values, "bandwidth", n_columns)
-    if (widths < 1 / LARGEST).any():
+    if min(widths.tolist()) < 1 / LARGEST:
         raise ValueError(f"bandwidth is below the limit of {1 / LARGEST:g}; rescale the data.")
     return widths
 
@@ -115,11 +115,12 @@ def as_bandwidths(values: ArrayLike, n_columns: int = 1) -> Array:
 def as_probabilities(values: ArrayLike, name: str, count: int) -> Array:
     """`count` numbers that are not negative and sum to 1, give or take a typed 0.333."""
     shares = as_numbers(values, name)
-    if shares.shape != (count,) or (shares < 0).any() or abs(shares.sum() - 1) > 0.011:
+    total = shares.sum()
+    if shares.shape != (count,) or abs(total - 1) > 0.011 or min(shares.tolist()) < 0:
         raise ValueError(
             f"{name} must be {count} numbers from 0 to 1 that sum to 1, but they are {values!r}."
         )
-    return shares / shares.sum()
+    return shares / total
 
 
 def positive(value: Any, name: str) -> float:

@@ -48,8 +48,8 @@ class Estimator:
         vars(self).pop("n_features_in_", None)
         self._column_names = column_names(X)
         points = as_points(X).copy()
-        for d in np.flatnonzero(np.abs(points[0]) < 1 / LARGEST).tolist():
-            if 0 < np.abs(points[:, d]).max() < 1 / LARGEST:
+        for d, first in enumerate(points[0].tolist()):
+            if abs(first) < 1 / LARGEST and 0 < np.abs(points[:, d]).max() < 1 / LARGEST:
                 raise ValueError(f"All of {self._column(d)} is below {1 / LARGEST:g}; rescale it.")
         return points
 
