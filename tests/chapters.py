@@ -1,12 +1,11 @@
 """The built chapters, as the tests of the course read them."""
 
 from functools import cache
-from unittest.mock import patch
 
 import pytest
 
 from coursekit.tools import stored
-from coursekit.tools.stored import read, tags_of, text_of
+from coursekit.tools.stored import read, tags_of
 
 each_chapter = pytest.mark.parametrize("chapter", stored.chapters(), ids=lambda path: path.stem)
 each_notebook = pytest.mark.parametrize(
@@ -23,16 +22,6 @@ def solutions_of(chapter):
 @cache
 def cells_of(path, tag=None):
     return [cell for cell in read(path)["cells"] if tag is None or tag in tags_of(cell)]
-
-
-def run_alone(path, cell, module):
-    """Run a cell after the notebook's first cell alone, and return what `module` displays."""
-    first = next(cell for cell in cells_of(path) if cell["cell_type"] == "code")
-    shown, names = [], {}
-    with patch(f"{module}.display", lambda thing, **_: shown.append(thing)):
-        exec(text_of(first["source"]), names)
-        exec(text_of(cell["source"]), names)
-    return shown
 
 
 def each_cell(tag):

@@ -1,25 +1,11 @@
 """Report each exercise from the saved output of its check. Nothing is run."""
 
-import re
 from pathlib import Path
 
-from coursekit.tools.stored import Notebook, Refusal, chapters, read, tags_of, text_of
+from coursekit.tools.stored import Notebook, Refusal, chapters, read, text_of
+from coursekit.tools.tasks import CHECK, titles
 
 WORDS = {"right": "solved", "wrong": "wrong", "raised": "wrong", "not started": "not started"}
-CHECK = re.compile(r"""ck\.check\(\s*["']([\w/]+)["'],\s*(\w+)""")
-
-
-def titles(notebook: Notebook) -> dict[str, str]:
-    """Each exercise's name, and the heading of its task."""
-    found: dict[str, str] = {}
-    heading = ""
-    for cell in notebook["cells"]:
-        source = text_of(cell["source"])
-        if "task" in tags_of(cell) and source.startswith("#"):  # its hints are a cell of their own
-            heading = source.splitlines()[0].lstrip("# ")
-        elif "exercise" in tags_of(cell):
-            found |= {name: heading for name, _ in CHECK.findall(source)}
-    return found
 
 
 def statuses(notebook: Notebook) -> dict[str, str]:

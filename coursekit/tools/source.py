@@ -5,9 +5,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from coursekit.tools.progress import CHECK
 from coursekit.tools.slides import as_slides
 from coursekit.tools.stored import Refusal, digest, tags_of
+from coursekit.tools.tasks import CHECK
 
 SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)^ *# END SOLUTION\n?", re.MULTILINE | re.DOTALL)
 HINT = re.compile(r"\s*<details>\s*<summary>Hint.*?</details>", re.DOTALL)

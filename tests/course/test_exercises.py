@@ -4,12 +4,13 @@ from importlib import import_module
 from itertools import groupby
 
 import pytest
-from chapters import cells_of, each_cell, each_chapter, run_alone, solutions_of
+from chapters import cells_of, each_cell, each_chapter, solutions_of
 
 from coursekit.exercises.checker import grade
 from coursekit.exercises.exercise import find
-from coursekit.tools.progress import CHECK, titles
+from coursekit.tools.alone import shown_alone
 from coursekit.tools.stored import read, tags_of, text_of
+from coursekit.tools.tasks import CHECK, titles
 
 CHECKER = "coursekit.exercises.checker"
 
@@ -25,8 +26,9 @@ def as_answer(exercise, function):
 @each_cell("exercise")
 def test_the_blank_is_not_started_and_the_solution_is_right(chapter, cell):
     solved = [c for c in cells_of(solutions_of(chapter), "exercise") if c["id"] == cell["id"]]
-    assert [verdict.status for verdict in run_alone(chapter, cell, CHECKER)] == ["not started"]
-    assert [verdict.status for verdict in run_alone(chapter, *solved, CHECKER)] == ["right"]
+    for attempt, status in [(cell, "not started"), (*solved, "right")]:
+        (verdict,) = shown_alone(cells_of(chapter), attempt, CHECKER)
+        assert verdict.status == status
 
 
 @each_cell("exercise")

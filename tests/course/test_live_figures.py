@@ -4,12 +4,13 @@ from itertools import combinations, product
 
 import ipywidgets as widgets
 import numpy as np
-from chapters import each_cell, run_alone
+from chapters import cells_of, each_cell
 from matplotlib.text import Text
 
 from coursekit.plots.controls import NewSample
 from coursekit.plots.pointer import Board
 from coursekit.plots.summary import UNKNOWN, marks_of, summarise
+from coursekit.tools.alone import shown_alone
 
 
 def ends_of(source):
@@ -73,7 +74,7 @@ def abuse(figure, board):
 
 @each_cell("live")
 def test_every_control_works_at_its_ends(chapter, cell):
-    (figure,) = run_alone(chapter, cell, "coursekit.plots.live")
+    (figure,) = shown_alone(cells_of(chapter), cell, "coursekit.plots.live")
     for name, knob in figure.knobs.items():
         start, pictures = knob.source.value, {picture(figure)}
         if isinstance(knob.source, Board):

@@ -11,7 +11,8 @@ from typing import Any
 
 from PIL import Image
 
-from coursekit.tools.site.frames import Film, film_of, live_figures
+from coursekit.tools.alone import shown_alone
+from coursekit.tools.site.frames import Film, film_of
 from coursekit.tools.site.page import Page
 from coursekit.tools.site.text import Prose, code_html
 from coursekit.tools.stored import Cell, read, tags_of, text_of
@@ -53,8 +54,7 @@ class _Chapter:
             return self.prose.html(HOW_TO_RUN.sub("", text_of(cell["source"])))
         code, films = _code_of(cell), []
         if "live" in tags_of(cell):
-            first = next(other for other in self.cells if other["cell_type"] == "code")
-            films = list(map(film_of, live_figures(text_of(first["source"]), code)))
+            films = list(map(film_of, shown_alone(self.cells, cell, "coursekit.plots.live")))
         parts = [] if ONLY_DRAWS.fullmatch(code) else [code_html(code)]
         for output in cell["outputs"]:
             if "image/png" in output.get("data", {}):

@@ -1,10 +1,7 @@
 """Draw a live figure ahead of time, at each stop of its main control."""
 
-from contextlib import redirect_stdout
 from dataclasses import dataclass
-from io import StringIO
 from typing import Any
-from unittest.mock import patch
 
 import ipywidgets as widgets
 import numpy as np
@@ -30,16 +27,6 @@ class Film:
     start: int
     is_stepper: bool
     has_more_controls: bool
-
-
-def live_figures(first_cell: str, cell: str) -> list[LiveFigure]:
-    """What a cell shows live, when it runs after its chapter's first cell alone."""
-    shown: list[LiveFigure] = []
-    names: dict[str, Any] = {}
-    with patch("coursekit.plots.live.display", shown.append), redirect_stdout(StringIO()):
-        exec(first_cell, names)
-        exec(cell, names)
-    return shown
 
 
 def film_of(figure: LiveFigure) -> Film | None:
