@@ -20,7 +20,6 @@ from coursekit.plots.drawings import (
     handles,
     log_axes,
     points,
-    shade,
     true_curve,
 )
 from coursekit.plots.figure import figure
@@ -106,7 +105,7 @@ def two_failures(ax: np.ndarray) -> None:
     columns=2,
     height=3.7,
     controls={
-        "weights": Choice(list(WEIGHTS), "distance", "weights"),
+        "weights": Choice(list(WEIGHTS), "distance", "weights", same_axes=True),
         "k": Slider(1, 15, 7, "neighbours k"),
         "query": Points([[0.085, 0.565]]),
     },
@@ -181,7 +180,7 @@ def neighbours_and_window(ax: np.ndarray) -> None:
     height=4.2,
     controls={
         "h": Slider(0.1, 3, 0.25, "width h (cm)", log=True),
-        "kernel": Choice(list(KERNELS), "epanechnikov", "kernel"),
+        "kernel": Choice(list(KERNELS), "epanechnikov", "kernel", same_axes=True),
     },
 )
 def iris_window(ax: Axes, h: float, kernel: str) -> None:
@@ -266,7 +265,6 @@ def _charges(ax: Axes, name: str, charges: Array, size: float) -> None:
     class_points(ax, X, y, markersize=size)
     ring = {"markerfacecolor": "none", "markeredgecolor": INK, "markeredgewidth": 0.9}
     points(ax, X[charges > 1e-9], "has a charge", markersize=1.9 * size, **ring)
-    _scene(ax, name)
 
 
 @figure(
@@ -282,8 +280,8 @@ def training(ax: Axes, h: float, step: int) -> None:
     (X, y, *_), (xs, ys, *_), (model, features) = SCENES["few"], _grid("few"), _run(h)
     charges, last = model.after(step).charges_, model.history_[step]
     field = (features @ charges).reshape(len(ys), len(xs))
-    image = shade(ax, xs, ys, field)
-    image.set(cmap=FIELD_MAP, clim=(-1, 1), interpolation="bilinear", interpolation_stage="data")
+    _scene(ax, "few")
+    ax.contourf(xs, ys, field, levels=np.linspace(-1, 1, 18), cmap=FIELD_MAP, extend="both")
     if field.min() < 0 < field.max():
         ax.contour(xs, ys, field, levels=[0], colors=INK, linewidths=1)
     _charges(ax, "few", charges, size=7)
@@ -346,6 +344,7 @@ def _ripley_fit(h: float, penalty: float | None) -> tuple[Array, Array, str]:
 
 def _ripley_map(ax: Axes, h: float, penalty: float | None, name: str, size: float) -> None:
     charges, scores, report = _ripley_fit(h, penalty)
+    _scene(ax, "ripley")
     regions(ax, *_grid("ripley")[:2], scores)
     _charges(ax, "ripley", charges, size)
     ax.set_title(f"{name}: {report}")
@@ -358,6 +357,12 @@ def memorised(ax: Axes) -> None:
     _ripley_map(ax, 0.03, None, "h = 0.03", size=4.5)
 
 
+@cache
+def _ripley_posterior() -> Array:
+    xs, ys, grid, _ = _grid("ripley")
+    return ck.truth("ripley").predict_proba(grid)[:, 1].reshape(len(ys), len(xs))
+
+
 @figure(
     height=4.4,
     controls={"penalty": Choice([0.01, 0.1, 1, 3, 10, 30], 1, "penalty λ", slider=True)},
@@ -365,8 +370,7 @@ def memorised(ax: Axes) -> None:
 def sparse(ax: Axes, penalty: float) -> None:
     """Ripley's data with a penalty on the charges. Only ten points are ringed, and they give a
     smooth boundary that roughly follows that of the Bayes rule."""
-    xs, ys, grid, _ = _grid("ripley")
+    xs, ys, *_ = _grid("ripley")
     _ripley_map(ax, 0.3, penalty, f"h = 0.3, λ = {penalty:g}", size=5)
-    posterior = ck.truth("ripley").predict_proba(grid)[:, 1].reshape(len(ys), len(xs))
-    ax.contour(xs, ys, posterior, levels=[0.5], colors=INK, linestyles="--", linewidths=1.3)
+    ax.contour(xs, ys, _ripley_posterior(), [0.5], colors=INK, linestyles="--", linewidths=1.3)
     true_curve(ax, [], [], "Bayes rule")

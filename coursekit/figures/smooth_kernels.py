@@ -64,7 +64,7 @@ def jagged(ax: np.ndarray) -> None:
 @figure(
     controls={
         "width": Slider(0.4, 2.0, 0.6, "width h", step=0.05),
-        "kernel": Choice(list(KERNELS), "gaussian"),
+        "kernel": Choice(list(KERNELS), "gaussian", same_axes=True),
         "x": Points([2.0, 2.8, 3.3, 4.2, 7.0], add=True, most=40),
     }
 )

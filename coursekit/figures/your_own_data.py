@@ -18,7 +18,7 @@ from coursekit import comparison
 from coursekit.comparison import Result
 from coursekit.core.checks import Array, one_of
 from coursekit.datasets.dataset import Dataset
-from coursekit.methods import DENSITIES, SHAPES, VOTES
+from coursekit.methods import DENSITIES, SHAPES, VOTES, Method
 from coursekit.plots.controls import Choice, NewSample
 from coursekit.plots.drawings import class_points, class_style, log_axes, true_curve
 from coursekit.plots.figure import figure
@@ -243,17 +243,24 @@ def menus(table: Dataset | None = None) -> dict[str, Any]:
     list_columns()
     file.observe(list_columns, "value")
     names = list(comparison.methods_of(np.eye(2), np.arange(2)))
-    controls = {"tables": widgets.fixed(tables), "method": Choice(names, "k-NN"), "file": file}
+    method = Choice(names, "k-NN", same_axes=True)
+    controls = {"tables": widgets.fixed(tables), "method": method, "file": file}
     return controls | {"across": across, "up": up}
 
 
-@lru_cache(maxsize=32)
-def _trial(table: Dataset, chosen: tuple[int, ...], method: str) -> tuple[Result, list[Array]]:
+@lru_cache(maxsize=8)
+def _setting(table: Dataset, chosen: tuple[int, ...]) -> tuple[list[Array], dict[str, Method]]:
+    """All that the menu of methods leaves alone: the split, and the values to try."""
     X, y = comparison.usable_rows(table, quiet=True)
     split = train_test_split(X[:, chosen], y, test_size=1 / 3, stratify=y, random_state=0)
-    recipe = comparison.methods_of(split[0], split[2])[method]
+    return split, comparison.methods_of(split[0], split[2])
+
+
+@lru_cache(maxsize=32)
+def _trial(table: Dataset, chosen: tuple[int, ...], method: str) -> Result:
+    (X_train, X, y_train, y), methods = _setting(table, chosen)
     names = [table.feature_names[d] for d in chosen]
-    return comparison.evaluate(recipe, *split, names=names), split  # type: ignore[misc]
+    return comparison.evaluate(methods[method], X_train, X, y_train, y, names)
 
 
 @figure(height=4.8)
@@ -265,13 +272,16 @@ def explore(
     table = tables[file]
     # While the file changes, a menu may still hold a column of the last one.
     chosen = tuple(dict.fromkeys(d % len(table.feature_names) for d in (across, up)))
-    result, (X_train, X, y_train, y) = _trial(table, chosen, method)
+    result, (_, X, y_train, y) = _trial(table, chosen, method), _setting(table, chosen)[0]
     classes, names = np.union1d(y_train, y), [plain(table.feature_names[d]) for d in chosen]
     if len(chosen) == 1:
         X = np.column_stack([X, _strips(np.searchsorted(classes, y))])
         ax.set_yticks([])
     class_points(ax, X, y, list(classes))
     ax.set(xlabel=names[0], ylabel=names[1] if len(chosen) == 2 else "class")
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # fixed, so that no later mark rescales them
+    wrong = X[:0] if result.failure else X[result.wrong]
+    ax.plot(*wrong.T, "o", ms=11, mfc="none", mec=INK, zorder=4, label="mistake")
     if result.failure:
         ax.set_title(f"{method} cannot fit these columns")
         box = {"facecolor": "white", "edgecolor": RED, "alpha": 0.9}
@@ -284,7 +294,6 @@ def explore(
     regions(
         ax, xs, ys, answers & rule.covers(scaled)[:, None] if hasattr(rule, "covers") else answers
     )
-    ax.plot(*X[result.wrong].T, "o", ms=11, mfc="none", mec=INK, zorder=4, label="mistake")
     low, high = comparison.error_bar(result.wrong)
     ax.set_title(
         f"{', '.join(filter(None, [method, result.chosen]))}: test error {result.wrong.mean():.1%}"

@@ -64,12 +64,17 @@ class Slider:
 
 @dataclass(frozen=True)
 class Choice:
-    """One of `options`, from a menu. With `slider=True`, for a ladder such as N = 10, 100, 1000."""
+    """One of `options`, from a menu. With `slider=True`, for a ladder such as N = 10, 100, 1000.
+
+    `same_axes=True` promises that every option has the same scales and kind of ticks. The menu
+    then repaints only the marks, as a slider does.
+    """
 
     options: Sequence[Any]
     value: Any
     label: str = ""
     slider: bool = False
+    same_axes: bool = False
 
     def build(self, name: str) -> Knob:
         kind = widgets.SelectionSlider if self.slider else widgets.Dropdown

@@ -80,18 +80,22 @@ class LiveFigure:
             return
         self._busy, self.error = True, None
         try:
-            # A menu or a tick box may change anything, such as a scale, so it starts afresh.
-            afresh = isinstance(change.owner, widgets.Dropdown | widgets.Checkbox)
             # These sums are too small to share, and idle threads spin on the browser's core.
             with self._threads.limit(limits=1):
                 self._count_steps(stay_at_end=True)
-                self.canvas.paint(self.values(), afresh)
+                self.canvas.paint(self.values(), afresh=self._may_change_axes(change.owner))
         except Exception as error:  # Jupyter would hide it, and the figure would seem stuck
             self.error = error
             self.canvas.paint_message(f"{type(error).__name__}: {error}")
         finally:
             self._busy = False
         self.screen.jpeg = self.canvas.jpeg()
+
+    def _may_change_axes(self, source: Any) -> bool:
+        """A menu or a tick box may change anything, such as a scale, unless it promises not to."""
+        control = next(self.controls[n] for n, knob in self.knobs.items() if knob.source is source)
+        is_menu = isinstance(source, widgets.Dropdown | widgets.Checkbox)
+        return is_menu and not (isinstance(control, Choice) and control.same_axes)
 
     def _count_steps(self, stay_at_end: bool) -> None:
         """Fit each stepper to the run that the other controls now describe."""

@@ -7,6 +7,7 @@ import numpy as np
 from chapters import cells_of, each_cell
 from matplotlib.text import Text
 
+from coursekit.plots.canvas import Canvas
 from coursekit.plots.controls import NewSample
 from coursekit.plots.pointer import Board
 from coursekit.plots.summary import UNKNOWN, marks_of, summarise
@@ -39,6 +40,16 @@ def picture(figure):
     assert UNKNOWN not in summary
     assert "nan" not in summary.split()
     return figure.screen.jpeg
+
+
+def assert_as_if_new(figure):
+    """A quick repaint must keep nothing of the drawings before it."""
+    new = Canvas(figure.canvas.draw)
+    new.paint(figure.values())
+    assert summarise(figure.canvas.figure) == summarise(new.figure)
+    for ax, new_ax in zip(figure.canvas.panels, new.panels, strict=True):
+        assert (ax.get_xscale(), ax.get_yscale()) == (new_ax.get_xscale(), new_ax.get_yscale())
+        assert ax.axis() == new_ax.axis()
 
 
 def drag(figure, board, start, end, shift=False):
@@ -85,6 +96,8 @@ def test_every_control_works_at_its_ends(chapter, cell):
         for end in ends_of(knob.source):
             knob.source.value = end
             pictures.add(picture(figure))
+            if getattr(figure.controls[name], "same_axes", False):
+                assert_as_if_new(figure)
         knob.source.value = start
         assert len(pictures) > 1 or knob.view is None, f"{name} changes nothing"
 

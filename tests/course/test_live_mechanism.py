@@ -50,6 +50,22 @@ def test_a_quick_repaint_gives_the_pixels_of_a_full_one(fixed):
     assert canvas.panels[0].get_ylim() == fresh.panels[0].get_ylim()
 
 
+def test_a_menu_starts_afresh_unless_it_promises_the_same_axes():
+    def growth(ax, scale, height):
+        ax.plot([1, height])
+        if scale == "log":
+            ax.set_yscale("log")
+
+    height = ck.Choice([2, 3], 2, same_axes=True)
+    figure = LiveFigure(growth, scale=ck.Choice(["log", "plain"], "log"), height=height)
+    (first,) = figure.canvas.panels
+    figure.knobs["height"].source.value = 3
+    assert figure.canvas.panels == [first]
+    assert first.lines[0].get_ydata()[-1] == 3
+    figure.knobs["scale"].source.value = "plain"
+    assert figure.canvas.panels[0].get_yscale() == "linear"
+
+
 def test_interacts_short_forms_work_and_start_at_the_defaults():
     figure = LiveFigure(wave, height=(0.0, 3.0), fixed=True)
     assert figure.values() == {"height": 1.0, "fixed": True}
