@@ -55,7 +55,7 @@ class Points:
         what = "Drag a point, click to add one, shift-click to remove one."
         parts = [widgets.Label(what if self.add else "Drag on the picture.")]
         parts += [board.new_class] if self.add and self.classes else []
-        parts += [button("Reset", lambda: board.set_trait("value", np.array(self.value)))]
+        parts += [button("Reset", board.reset)]
         return Knob(widgets.HBox(parts, layout={"flex_flow": "row wrap", "grid_gap": "8px"}), board)
 
 
@@ -72,6 +72,10 @@ class Board(traitlets.HasTraits):
         )
         self._gesture = -1
         self._held: int | None = None
+
+    def reset(self) -> None:
+        self._held = None  # or the next gesture would first repeat the last drag
+        self.value = np.array(self.points.value)
 
     def follow(self, gestures: list[dict[str, Any]], ax: Axes) -> None:
         """Apply what is new in `gestures`, whose positions are fractions of the picture."""

@@ -101,6 +101,14 @@ def test_points_are_dragged_added_and_removed():
     assert_array_equal(figure.values()["points"], start)
 
 
+@pytest.mark.parametrize("pressed", [(2, 2), (5, 5)], ids=["moved", "added"])
+def test_reset_forgets_the_last_drag(pressed):
+    figure = LiveFigure(board, points=ck.Points([[2, 2], [8, 8]], add=True))
+    gesture(figure, pressed, (3, 6))
+    figure.knobs["points"].view.children[-1].click()
+    assert_allclose(gesture(figure, (8, 8), (9, 9)), [[2, 2], [9, 9]])
+
+
 def test_a_query_on_a_line_jumps_to_the_pointer():
     assert_allclose(gesture(LiveFigure(board, points=ck.Points([1.0])), (7, 3)), [7])
 
