@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 from IPython.display import display
 
-from coursekit.exercises.comparing import form_of, same
+from coursekit.exercises.comparing import form_of, how_near, same
 from coursekit.exercises.exercise import Exercise, find
 
 Status = Literal["not started", "raised", "wrong", "right"]
@@ -123,9 +123,10 @@ def _function(exercise: Exercise, answer: Any) -> tuple[Status, str, str]:
 
 
 def _agree(exercise: Exercise, got: Any, expected: Any) -> bool:
-    wanted = exercise.measure(expected)
+    measure = exercise.measure or (lambda answer: answer)
+    wanted = measure(expected)
     try:
-        return got is not None and same(exercise.measure(got), wanted, exercise.tolerance)
+        return got is not None and same(measure(got), wanted, exercise.tolerance)
     except Exception:  # what cannot be measured is not the answer
         return False
 
@@ -133,7 +134,8 @@ def _agree(exercise: Exercise, got: Any, expected: Any) -> bool:
 def _advice(exercise: Exercise, got: Any, right: Any) -> str:
     if form_of(got) != form_of(right):
         return f"The answer should be {form_of(right)}, but yours is {form_of(got)}."
-    return exercise.nudge
+    progress = "" if exercise.measure else how_near(got, right, exercise.tolerance)
+    return f"{progress} {exercise.nudge}".strip()
 
 
 def _explained(error: Exception, answer: Any) -> str:

@@ -1,8 +1,11 @@
 """Decide whether two answers are the same, however each is written."""
 
+from itertools import permutations
 from typing import Any
 
 import numpy as np
+
+ORDINALS = ["first", "second", "third", "fourth"]
 
 
 def as_array(value: Any) -> np.ndarray | None:
@@ -37,6 +40,26 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
         return bool((a == b).all())
     size = np.abs(b[np.isfinite(b)]).max(initial=0) or 1.0  # noise around an exact 0 is no mistake
     return bool(np.allclose(a, b, rtol=tolerance, atol=1e-9 * size, equal_nan=True))
+
+
+def how_near(got: Any, expected: Any, tolerance: float) -> str:
+    """What is already good in a wrong answer of the right form, if anything is."""
+    if same(got, expected, 3 * tolerance):
+        return "You are close. Round only at the end."
+    if not all(_is_short_list(answer) for answer in (got, expected)):
+        return ""
+    if any(same(list(order), expected, tolerance) for order in permutations(got)):
+        return "These are the right values, but in another order."
+    pairs = zip(ORDINALS, got, expected, strict=False)
+    wrong = [name for name, part, wanted in pairs if not same(part, wanted, tolerance)]
+    if 0 < len(wrong) < len(expected):
+        return f"Look again at the {' and the '.join(wrong)} value. The rest is right."
+    return ""
+
+
+def _is_short_list(value: Any) -> bool:
+    is_flat_array = isinstance(value, np.ndarray) and value.ndim == 1
+    return (is_flat_array or isinstance(value, list | tuple)) and 2 <= len(value) <= len(ORDINALS)
 
 
 def form_of(value: Any) -> str:

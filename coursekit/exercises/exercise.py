@@ -1,7 +1,7 @@
 """An exercise is data: a right answer, inputs to try, and the wrong answers that have names."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
@@ -22,8 +22,8 @@ class Exercise:
     mistakes: dict[str, Callable[..., Any]]
     cases: Sequence[tuple[Any, ...]] = ()
     tolerance: float = 1e-6
-    measure: Callable[[Any], Any] = field(default=lambda answer: answer)
-    nudge: str = "Read the task again, or open a hint."
+    measure: Callable[[Any], Any] | None = None
+    nudge: str = "Work through the smallest case by hand, or open a hint."
 
 
 def find(name: str) -> Exercise:

@@ -82,6 +82,7 @@ EXERCISES = {
             "Use the natural logarithm.": lambda: 3 + np.log10(4),
         },
         tolerance=0.004,
+        nudge="Start from the midpoint of the means. The correction needs the variance.",
     ),
     "three_sums": Exercise(
         right=three_sums,
@@ -137,6 +138,7 @@ EXERCISES = {
                 lambda: [1, 9, 16, 4]
             ),
         },
+        nudge="K means span at most K - 1 directions, and never more than D.",
     ),
     "first_component": Exercise(
         right=lambda X: widest(np.cov(X.T))[:, 0],

@@ -189,6 +189,7 @@ EXERCISES = {
             ),
         },
         tolerance=0.006,
+        nudge="Only the measurement's part of the log odds is counted three times.",
     ),
     "enough_wines": Exercise(
         right=first_win,

@@ -104,9 +104,10 @@ EXERCISES = {
         right=lambda: 1.5,
         measure=peaks,
         mistakes={
-            "This origin still leaves a low bar between two higher ones. Put an edge in the "
-            "valley, so that no bar fits there.": lambda: 1.0
+            "This origin still leaves a low bar between two higher ones. Print the counts, and "
+            "move the edges until one lies near 3 minutes.": lambda: 1.0
         },
+        nudge="Give one number, the origin.",
     ),
     "more_data": Exercise(
         right=lambda: [0.6 * 27 ** (-1 / 3), 0.018 * 27 ** (-2 / 3)],
@@ -139,21 +140,21 @@ EXERCISES = {
         },
     ),
     "average": Exercise(
-        right=lambda queries, x, h, J: average_over(h * np.arange(J) / J, queries, x, h),
+        right=lambda queries, x, h, n: average_over(h * np.arange(n) / n, queries, x, h),
         cases=[
             (np.array([0.2, 0.7, 1.2]), np.array([0.6]), 1.0, 2),
             (np.linspace(-3.01, 3.02, 9), SAMPLE, 0.8, 5),
             (np.linspace(1.503, 5.007, 7), ERUPTIONS, 0.5, 1),
         ],
         mistakes={
-            "Your estimate has area J. Take the mean of the histograms, not their sum.": (
-                lambda queries, x, h, J: J * average_over(h * np.arange(J) / J, queries, x, h)
+            "Your estimate has area n. Take the mean of the histograms, not their sum.": (
+                lambda queries, x, h, n: n * average_over(h * np.arange(n) / n, queries, x, h)
             ),
-            "Your histograms are all the same one. Shift each origin by h / J, not by h.": (
-                lambda queries, x, h, J: average_over(np.zeros(1), queries, x, h)
+            "Your histograms are all the same one. Shift each origin by h / n, not by h.": (
+                lambda queries, x, h, n: average_over(np.zeros(1), queries, x, h)
             ),
             "Origins 0 and h give the same bins, so you counted that histogram twice.": (
-                lambda queries, x, h, J: average_over(np.linspace(0, h, J), queries, x, h)
+                lambda queries, x, h, n: average_over(np.linspace(0, h, n), queries, x, h)
             ),
         },
     ),

@@ -48,6 +48,7 @@ EXERCISES = {
         right=lambda: density(np.zeros((1, 2)), FIVE, 3)[0],
         mistakes={
             "In the plane the ball is a disc, so V is πR², and not 2R or R².": lambda: 3 / (5 * 4),
+            "The radius is right. The area of the disc needs its square.": lambda: 3 / (5 * 2 * pi),
             "You divided k by the area, but not by N.": lambda: 3 / (4 * pi),
             "The ball reaches the third nearest point, not the third in the list.": (
                 lambda: 3 / (5 * 25 * pi)

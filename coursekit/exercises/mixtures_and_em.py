@@ -171,6 +171,7 @@ EXERCISES = {
             ),
         },
         tolerance=0.001,
+        nudge="Count the weights, the means and the covariances apart.",
     ),
     "in_logs": Exercise(
         right=lambda log_joint: softmax(log_joint, axis=1),

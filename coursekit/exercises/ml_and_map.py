@@ -116,6 +116,7 @@ EXERCISES = {
             "The mean is right. Give the variance, not the deviation.": lambda: [11, 0.2**0.5],
         },
         tolerance=0.02,
+        nudge="Weight each mean by its precision: 1 over its variance.",
     ),
     "beta_prior": Exercise(
         right=lambda: [1 + 8 / 4, 1 + 8 * 3 / 4, (8 / 4) / (12 + 8)],

@@ -119,6 +119,7 @@ EXERCISES = {
             "This point is a mistake before and after. It must start out right.": lambda: [-1, -1],
             "The update repairs this point. Find one that it spoils.": lambda: [-1, 1],
         },
+        nudge="Your point needs a positive signed score before, and none after.",
     ),
     "bound": Exercise(
         right=bound,
@@ -128,7 +129,7 @@ EXERCISES = {
             (with_ones(CLOUD), SIDES, np.array([0.5, 1, -2])),
         ],
         mistakes={
-            "This is R / rho. The bound is its square.": lambda Phi, y, w: bound(Phi, y, w) ** 0.5,
+            "This is R / δ. The bound is its square.": lambda Phi, y, w: bound(Phi, y, w) ** 0.5,
             "The margin is measured along a unit vector. Divide w by its length.": (
                 lambda Phi, y, w: bound(Phi, y, w) / (w @ w)
             ),
@@ -136,7 +137,7 @@ EXERCISES = {
                 lambda Phi, y, w: bound(Phi, y, w) * (1 - 1 / np.sum(Phi**2, axis=1).max())
             ),
         },
-        nudge="Return (R / rho) ** 2, unrounded. rho comes from the smallest signed score.",
+        nudge="Return (R / δ)², unrounded. The margin δ comes from the smallest signed score.",
     ),
     "pocket": Exercise(
         right=pocket,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import binom
-from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import KFold, PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -25,8 +25,8 @@ def noise(N: int, D: int) -> tuple[Array, np.ndarray]:
     return np.random.default_rng(D).normal(size=(N, D)), np.arange(N) % 2
 
 
-def error_of(X: Array, y: np.ndarray, *steps: Any) -> float:
-    return 1 - cross_val_score(make_pipeline(*steps, ck.KNNClassifier(1)), X, y, cv=5).mean()
+def error_of(X: Array, y: np.ndarray, *steps: Any, cv: Any = 5) -> float:
+    return 1 - cross_val_score(make_pipeline(*steps, ck.KNNClassifier(1)), X, y, cv=cv).mean()
 
 
 def class_errors(y: np.ndarray, predicted: np.ndarray) -> Array:
@@ -86,6 +86,9 @@ EXERCISES = {
             "The leak is gone, but so is the projection. Keep it, inside the pipeline.": error_of,
             "cross_val_score gives the share of right answers. Subtract it from 1.": (
                 lambda X, y: 1 - error_of(X, y, ck.FisherDiscriminant())
+            ),
+            "The leak is gone, but these are other folds. cv=5 makes stratified ones.": (
+                lambda X, y: error_of(X, y, ck.FisherDiscriminant(), cv=KFold(5))
             ),
             "Fisher's own rule gave these answers. Let it only project, and add one neighbour "
             "as the last step.": (

@@ -21,6 +21,22 @@ def test_a_wrong_value_is_not_told_the_right_one():
     assert "0.1875" not in repr(verdict)
 
 
+@pytest.mark.parametrize(
+    ("answer", "opening"),
+    [
+        ([0.125, 0.1875], "These are the right values, but in another order."),
+        ([0.1875, 0.7], "Look again at the second value. The rest is right."),
+        (np.array([0.7, 0.125]), "Look again at the first value. The rest is right."),
+        ([0.18, 0.12], "You are close."),
+        ([0.7, 0.7], "Write out the bins"),
+    ],
+)
+def test_an_unknown_mistake_hears_what_is_right_so_far(answer, opening):
+    verdict = grade(BY_HAND, answer)
+    assert verdict.status == "wrong"
+    assert verdict.message.startswith(opening)
+
+
 def test_a_wrong_function_sees_the_input_and_both_results():
     verdict = grade(HEIGHTS, lambda x, edges: np.histogram(x, edges)[0])
     assert verdict.evidence.splitlines() == [
