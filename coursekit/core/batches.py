@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+CACHED = 32_768  # a few arrays of this many numbers stay in the processor's cache
+
 
 def batches(n_rows: int, n_columns: int, cells: int) -> Iterator[slice]:
     """Cut the rows of a table into runs of about `cells` cells, so that it is never held whole."""

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from coursekit.core.batches import batches
 from coursekit.core.checks import Array
-from coursekit.core.logs import NEGLIGIBLE, log_sum_exp
+from coursekit.core.decay import STEPS, log_decay_sums
 
 TILE = 65_536  # this many distances stay in the processor's cache
 # Within this many widths of the centre, |a|^2 + |b|^2 - 2 a.b is good to about 1e-12.
@@ -18,7 +18,7 @@ def squared_distances(
     queries: Array, X: Array, h: Array | float, smallest_scale: float = 1.0
 ) -> Iterator[tuple[slice, Array]]:
     """Tiles of |(query - x) / h|^2: some queries in the rows, all of X in the columns."""
-    centre = np.median(X, axis=0)
+    centre = np.partition(X, len(X) // 2, axis=0)[len(X) // 2]
     A, B = (queries - centre) / h, (X - centre) / h
     a, b = np.einsum("md,md->m", A, A), np.einsum("nd,nd->n", B, B)
     left = np.column_stack([A, a, np.ones(len(A))])
@@ -42,16 +42,13 @@ def log_gaussian_sums(
     With `leave_one_out` the queries are X itself, and no point counts its own bump.
     """
     result = np.empty((len(scales), len(queries)))
-    for rows, squares in squared_distances(queries, X, h, min(scales)):
+    # Measured in this unit, a squared distance is already the narrowest bump's place in the table.
+    narrowest = min(scales)
+    unit = narrowest * np.sqrt(2 / STEPS)
+    for rows, squares in squared_distances(queries, X, unit * h, narrowest / unit):
         if leave_one_out:
-            np.fill_diagonal(squares[:, rows], np.inf)
+            np.fill_diagonal(squares[:, rows], np.finfo(np.float64).max)
         for s, scale in enumerate(scales):
-            factor = -0.5 / scale**2
-            terms = factor * squares
-            np.exp(np.maximum(terms, NEGLIGIBLE, out=terms), out=terms)
-            logs = np.log(terms.sum(axis=1))
-            underflowed = logs < NEGLIGIBLE / 2
-            if underflowed.any():
-                logs[underflowed] = log_sum_exp(factor * squares[underflowed], axis=1)
-            result[s, rows] = logs
+            t = squares if scale == narrowest else squares * (narrowest / scale) ** 2
+            result[s, rows] = log_decay_sums(t)
     return result

@@ -51,8 +51,8 @@ class FiniteKernel:
     reach = 1.0
 
     def profile(self, r: ArrayLike) -> Array:
-        r = np.abs(np.asarray(r, dtype=np.float64))
-        return np.where(r < 1, (1 - np.minimum(r, 1) ** self.a) ** self.b, 0.0)
+        height = 1 - np.fmin(np.abs(r, dtype=np.float64), 1) ** self.a
+        return height**self.b if self.b else np.sign(height)
 
     def log_volume(self, D: int) -> float:
         return log_ball_volume(D) + log(D / self.a) + _log_beta(D / self.a, self.b + 1)

@@ -18,6 +18,8 @@ def log(values: ArrayLike) -> Array:
 
 def exp_above(logs: Array, floor: float = NEGLIGIBLE) -> Array:
     """exp(logs), or 0 where they are at or below the floor. Overwrites `logs`."""
+    if logs.min(initial=0) > floor:
+        return np.exp(logs, out=logs)
     matters = logs > floor
     np.exp(np.maximum(logs, floor, out=logs), out=logs)
     logs *= matters

@@ -61,6 +61,7 @@ def _leave_one_out(Z: Array, widths: Array) -> Array:
             f"This rule compares every pair of points, so its limit is {MAX_ROWS:,} rows and X "
             f'has {len(Z):,}; use bandwidth="auto".'
         )
+    Z = Z[Z[:, 0].argsort()]  # neighbours read the same part of the table of exponentials
     return log_gaussian_sums(Z, Z, 1.0, widths, leave_one_out=True)
 
 
