@@ -1,105 +1,65 @@
 """Replace many points by weights on a lattice, so that a sum over points becomes a short one."""
 
-from itertools import product
+from collections.abc import Callable
 
 import numpy as np
+from scipy.fft import next_fast_len
 
-from coursekit.core.batches import batches
-from coursekit.core.checks import Array, Indices
-from coursekit.core.gaussian_sums import TILE
-from coursekit.core.logs import NEGLIGIBLE, exp_above
+from coursekit.core.batches import CACHED, batches
+from coursekit.core.checks import Array
 
-# Linear binning errs by at most (spacing / h)^2 / 8 of the peak on each axis: 5e-4 here.
-NODES_PER_WIDTH = 16
-# Beyond this many widths a Gaussian bump is below 1e-17 of its peak.
-GAUSSIAN_REACH = 9.0
-MAX_NODES = 16_000_000
-ALWAYS_EXACT = 5_000  # up to this many points, binning would save too little to be worth its error
-
-
-def interval_of(x: Array, limits: Array) -> Indices:
-    """For each x, the m with limits[m] <= x < limits[m + 1], or -1 below them all.
-
-    Guess as if the limits were evenly spaced, and search only where the guess is wrong.
-    """
-    M = len(limits) - 1
-    guess = x - limits[0]
-    guess *= M / (limits[-1] - limits[0])
-    m = guess.clip(0, M - 1, out=guess).astype(np.intp)
-    wrong = np.flatnonzero((x < limits.take(m)) | (x >= limits[1:].take(m)))
-    m[wrong] = np.searchsorted(limits, x[wrong], side="right") - 1
-    return m
+Position = Callable[[slice, int], Array]
 
 
 def linear_binning(X: Array, low: Array, spacing: Array, shape: tuple[int, ...]) -> Array:
     """Share each point's unit weight among the nodes around it, the nearer taking more.
 
-    Node m is at low + m * spacing. Points off the lattice are piled on its ends.
+    X has one or two columns. Node m is at low + m * spacing. Points off the lattice are piled on
+    its ends.
     """
-    weights = np.zeros(shape)
-    strides = np.array(weights.strides) // weights.itemsize
-    for rows in batches(len(X), 4, TILE):
-        nodes, shares = [], []
-        for d, size in enumerate(shape):
-            position = X[rows, d] - low[d]
-            position *= 1 / spacing[d]
-            node = np.floor(position.clip(0, size - 2, out=position))
-            position -= node
-            nodes.append(node)
-            shares.append((np.subtract(1, position), position))
-        for d in range(1, len(shape)):  # number the nodes row by row
-            nodes[0] *= shape[d]
-            nodes[0] += nodes[d]
-        first_node = nodes[0].astype(np.intp)
-        for corner in product((0, 1), repeat=len(shape)):
-            share = shares[0][corner[0]]
-            for d in range(1, len(shape)):
-                share = share * shares[d][corner[d]]
-            np.add.at(weights.reshape(-1)[strides @ corner :], first_node, share)
-    return weights
+
+    def position(rows: slice, d: int) -> Array:
+        """Where some points lie along one axis, if node m is at m."""
+        place = X[rows, d] - low[d]
+        place *= 1 / spacing[d]
+        return place.clip(0, shape[d] - 2, out=place)
+
+    return (
+        _on_line(position, len(X), *shape)
+        if len(shape) == 1
+        else _on_plane(position, len(X), *shape)
+    )
 
 
-def _bumps(axis: Array, centres: Array, h: float) -> Array:
-    """A one-dimensional bump on each centre (columns), at each point of the axis (rows)."""
-    exponent = np.subtract.outer(axis, centres)
-    exponent /= h
-    exponent *= -0.5 * exponent
-    # Cut at half the limit, since two of these are multiplied.
-    return exp_above(exponent, NEGLIGIBLE / 2)
+def _on_line(position: Position, N: int, size: int) -> Array:
+    """Shares are linear in a point's position, so each gap needs only its count and their sum."""
+    count, total = np.zeros(size), np.zeros(size)
+    for rows in batches(N, 1, max(CACHED, size)):
+        x = position(rows, 0)
+        node = x.astype(np.intp)
+        count += np.bincount(node, minlength=size)
+        np.add.at(total, node, x)
+    to_next = (total - np.arange(size) * count).clip(0, count)
+    count -= to_next
+    count[1:] += to_next[:-1]
+    return count
 
 
-def gaussian_sums_on_grid(axes: list[Array], X: Array, h: Array) -> Array:
-    """The sum of bumps on a grid in one or two dimensions, with the first axis last.
-
-    A Gaussian bump is a product of one factor for each axis, so the sum is a matrix product.
-    """
-    if len(X) > ALWAYS_EXACT:
-        # Measure from the grid's corner, so that a large offset cannot blur the lattice.
-        corner = np.array([axis.min() for axis in axes])
-        low, spacing = -GAUSSIAN_REACH * h, h / NODES_PER_WIDTH
-        sizes = (np.array([np.ptp(axis) for axis in axes]) - 2 * low) / spacing + 3
-        if sizes.prod() < MAX_NODES and sizes.sum() < len(X):
-            sums = linear_binning(X, corner + low, spacing, tuple(sizes.astype(int)))
-            low = (corner + low) - corner
-            for d, axis in enumerate(axes):
-                nodes = low[d] + spacing[d] * np.arange(len(sums))
-                sums = _smooth_first_axis(sums, nodes, axis - corner[d], h[d])
-            return sums.T
-    sums = np.zeros([len(axis) for axis in reversed(axes)])
-    for rows in batches(len(X), max(sums.shape), 4 * TILE):
-        factors = [_bumps(axis, X[rows, d], h[d]) for d, axis in enumerate(axes)]
-        sums += factors[0].sum(axis=1) if len(axes) == 1 else factors[1] @ factors[0].T
-    return sums
-
-
-def _smooth_first_axis(weights: Array, nodes: Array, axis: Array, h: float) -> Array:
-    """Sum the bumps of the nodes along the first axis. The result has `axis` as its last."""
-    parts = []
-    for rows in batches(len(axis), 1, 32):
-        reach = (axis[rows].min() - GAUSSIAN_REACH * h, axis[rows].max() + GAUSSIAN_REACH * h)
-        near = slice(*np.searchsorted(nodes, reach))
-        parts.append(_bumps(axis[rows], nodes[near], h) @ weights[near])
-    return np.concatenate(parts).T
+def _on_plane(position: Position, N: int, height: int, width: int) -> Array:
+    weights = np.zeros(height * width)
+    for rows in batches(N, 1, CACHED):
+        down, right = position(rows, 0), position(rows, 1)
+        row, column = np.floor(down), np.floor(right)
+        down -= row
+        right -= column
+        row *= width
+        node = np.add(row, column, out=row).astype(np.intp)
+        for start, share in [(0, 1 - down), (width, down)]:
+            to_next = np.multiply(share, right, out=column)
+            share -= to_next
+            np.add.at(weights[start:], node, share)
+            np.add.at(weights[start + 1 :], node, to_next)
+    return weights.reshape(height, width)
 
 
 def pair_counts(x: Array, spacing: float, reach: float) -> tuple[Array, Array]:
@@ -113,7 +73,7 @@ def pair_counts(x: Array, spacing: float, reach: float) -> tuple[Array, Array]:
     size = int(closed[-1] / spacing) + 3
     weights = linear_binning(closed[:, None], np.zeros(1), np.array([spacing]), (size,))
     lags = min(size, int(reach / spacing) + 1)
-    padded = 1 << (size + lags).bit_length()
+    padded = next_fast_len(size + lags, real=True)
     counts = np.fft.irfft(np.abs(np.fft.rfft(weights, padded)) ** 2, padded)[:lags]
     counts[1:] *= 2
     return spacing * np.arange(lags, dtype=np.float64), counts

@@ -34,17 +34,18 @@ def storage_error(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.minimum(STORAGE * np.abs(values), np.where(is_whole(values), 0.25, np.inf))
 
 
+def storage_error_of(value: float) -> float:
+    """`storage_error` of one number, for which NumPy is twenty times too slow."""
+    error = STORAGE * abs(value)
+    return 0.25 if error > 0.25 and abs(value) < 2.0**53 and value % 1 == 0 else error
+
+
+def same(low: float, high: float) -> bool:
+    """Whether two numbers, the smaller first, differ only by rounding."""
+    return high - low <= storage_error_of(max(-low, high))
+
+
 def is_constant(X: NDArray[np.float64]) -> NDArray[np.bool_]:
     """For each column, whether its values differ only by rounding."""
     low, high = X.min(axis=0), X.max(axis=0)
     return high - low <= storage_error(np.maximum(np.abs(low), np.abs(high)))
-
-
-def rounding_step(x: NDArray[np.float64]) -> float:
-    """The typical gap between different values if some values repeat, and otherwise 0."""
-    ordered = np.sort(x)
-    gaps = np.diff(ordered)
-    real_gaps = gaps[gaps > storage_error(ordered[1:])]
-    if len(real_gaps) in (0, len(gaps)):
-        return 0.0
-    return float(np.quantile(real_gaps, 0.5, method="lower"))

@@ -7,16 +7,13 @@ from scipy.optimize import brentq
 
 from coursekit.core.binning import pair_counts
 from coursekit.core.checks import Array, one_of
-from coursekit.core.rounding import is_constant, rounding_step
+from coursekit.core.column import Column
 from coursekit.density.cross_validation import best_scale, loo_likelihood_loss, lscv_loss
 
 
-def spread(x: Array, iqr_per_deviation: float = 1.34) -> float:
+def spread(x: Column, iqr_per_deviation: float = 1.34) -> float:
     """The standard deviation, or its estimate from the quartiles if that is smaller."""
-    deviation, quartiles = np.std(x, ddof=1), np.quantile(x, [0.25, 0.75])
-    if is_constant(quartiles):
-        return float(deviation)
-    return float(min(deviation, np.ptp(quartiles) / iqr_per_deviation))
+    return min(x.deviation(), x.iqr / iqr_per_deviation) if x.iqr else x.deviation()
 
 
 def normal_reference(N: int, D: int) -> float:
@@ -24,22 +21,22 @@ def normal_reference(N: int, D: int) -> float:
     return float((4 / ((D + 2) * N)) ** (1 / (D + 4)))
 
 
-def silverman(x: Array) -> float:
-    return 0.9 * spread(x) * len(x) ** (-1 / 5)
+def silverman(x: Column) -> float:
+    return 0.9 * spread(x) * x.N ** (-1 / 5)
 
 
-def scott(x: Array) -> float:
-    return 1.06 * spread(x) * len(x) ** (-1 / 5)
+def scott(x: Column) -> float:
+    return 1.06 * spread(x) * x.N ** (-1 / 5)
 
 
-def sheather_jones(x: Array) -> float:
+def sheather_jones(x: Column) -> float:
     """Solve h = (2 sqrt(pi) N R(p''))^(-1/5), with the roughness R(p'') estimated from x.
 
     That estimate needs a pilot width of its own, which is tied to h through R(p'') / R(p''').
     The constants are those of Sheather and Jones (1991).
     """
-    N, s = len(x), spread(x, 1.349)
-    distance, count = pair_counts((x - np.median(x)) / s, N ** (-1 / 5) / 1000, reach=20)
+    N, s = x.N, spread(x, 1.349)
+    distance, count = pair_counts((x.values - x.quantile(0.5)) / s, N ** (-1 / 5) / 1000, reach=20)
 
     def roughness(hermite: list[int], g: float) -> float:
         """R of a derivative: the mean over pairs of the kernel's derivative of twice the order."""
@@ -66,12 +63,12 @@ def sheather_jones(x: Array) -> float:
     return s * brentq(excess, high / 1.5, high, xtol=1e-10 * high)
 
 
-def _floor(x: Array) -> float:
+def _floor(x: Column) -> float:
     """Bumps narrower than half the rounding step would show the ruler and not the density."""
-    return rounding_step(x) / 2
+    return x.step / 2
 
 
-FORMULAS: dict[str, Callable[[Array], float]] = {
+FORMULAS: dict[str, Callable[[Column], float]] = {
     "silverman": silverman,
     "scott": scott,
     "sheather-jones": sheather_jones,
@@ -79,16 +76,23 @@ FORMULAS: dict[str, Callable[[Array], float]] = {
 LOSSES = {"lscv": lscv_loss, "loo-likelihood": loo_likelihood_loss}
 
 
-def bandwidths(X: Array, rule: str) -> Array:
-    """A Gaussian kernel's deviation for each column of X, none of which may be constant."""
+def bandwidths(X: Array, rule: str, name: Callable[[int], str]) -> Array:
+    """A Gaussian kernel's deviation for each column of X. `name` names a column in an error."""
+    columns = [Column(x) for x in X.T]
+    for d, x in enumerate(columns):
+        if not x.range:
+            raise ValueError(
+                f"The data are constant in {name(d)}, so no rule can choose a bandwidth; "
+                "give it as a number."
+            )
     one_of(rule, "bandwidth", ["auto", *FORMULAS, *LOSSES])
     N, D = X.shape
     if rule == "auto":
         rule = "sheather-jones" if D == 1 else "scott"
     formula = FORMULAS.get(rule, scott)
     # The formulas are for one column. More dimensions thin the data out, and need wider bumps.
-    h = np.array([formula(x) for x in X.T]) * normal_reference(N, D) / normal_reference(N, 1)
-    floor = np.array([_floor(x) for x in X.T])
+    h = np.array([formula(x) * normal_reference(N, D) / normal_reference(N, 1) for x in columns])
+    floor = np.array([_floor(x) for x in columns])
     if rule in LOSSES:
         h = np.maximum(h, floor)
         h *= best_scale(LOSSES[rule], X, h, floor)

@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from math import floor, log10, prod
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.core.batches import batches
-from coursekit.core.binning import interval_of
+from coursekit.core.batches import CACHED, batches
 from coursekit.core.checks import Array, Indices, Mask, as_numbers, as_widths, per_column
-from coursekit.core.covariance import CACHED
+from coursekit.core.column import ends
 from coursekit.core.logs import log
-from coursekit.core.rounding import STORAGE, TIE, storage_error
+from coursekit.core.rounding import TIE
 from coursekit.density.base import DensityEstimator
 from coursekit.density.bin_width import bin_widths
+from coursekit.density.bins import MAX_BINS, Bins, EvenBins, GivenBins
 
-MAX_BINS = 10_000_000
 MAX_COLUMNS = 64  # the most axes that a NumPy array can have
 
 
@@ -49,16 +49,18 @@ class Histogram(DensityEstimator):
             raise ValueError(
                 f"X has {X.shape[1]:,} columns and a histogram's limit is {MAX_COLUMNS}."
             )
-        self._closed = self.edges is not None
-        self._edges = self._given_edges(X.shape[1]) if self._closed else self._even_edges(X)
-        bins, inside = self._bins_of(X)
-        if not inside.all():
-            raise ValueError(f"{(~inside).sum()} point(s) lie outside the edges; widen the edges.")
+        self._axes = self._even_bins(X) if self.edges is None else self._given_bins(X.shape[1])
+        if self.edges is not None and (outside := len(X) - np.count_nonzero(self._inside(X))):
+            raise ValueError(f"{outside} point(s) lie outside the edges; widen the edges.")
+        self._edges = [axis.edges for axis in self._axes]
         shape = [len(edges) - 1 for edges in self._edges]
-        self.counts_ = np.bincount(bins, minlength=np.prod(shape)).reshape(shape)
+        counts = np.zeros(prod(shape), dtype=np.intp)
+        for rows in batches(len(X), 1, max(CACHED, len(counts))):
+            counts += np.bincount(self._bins_of(X[rows]), minlength=len(counts))
+        self.counts_ = counts.reshape(shape)
         try:
             with np.errstate(all="raise"):
-                volumes = reduce(np.multiply.outer, map(np.diff, self._edges))
+                volumes = reduce(np.multiply.outer, [e[1:] - e[:-1] for e in self._edges])
                 self.heights_ = self.counts_ / (len(X) * volumes)
         except FloatingPointError:
             raise ValueError("A bin's volume is beyond floating point; rescale X.") from None
@@ -66,8 +68,13 @@ class Histogram(DensityEstimator):
         return self._fitted(X)
 
     def logpdf(self, X: ArrayLike) -> Array:
-        bins, inside = self._bins_of(self._queries(X))
-        return log(np.where(inside, self.heights_.ravel()[bins], 0))
+        queries = self._queries(X)
+        heights = np.zeros(len(queries))
+        for rows in batches(len(queries), 1, CACHED):
+            inside = self._inside(queries[rows])
+            bins = self._bins_of(queries[rows].compress(inside, axis=0))
+            heights[rows][inside] = self.heights_.take(bins)
+        return log(heights)
 
     def sample(self, n: int, seed: int = 0) -> Array:
         """n new points, (n, D): pick a bin by its count, then a place in it at random."""
@@ -79,36 +86,30 @@ class Histogram(DensityEstimator):
             [rng.uniform(edge[m], edge[m + 1]) for edge, m in zip(self._edges, bins, strict=True)]
         )
 
-    def _bins_of(self, X: Array) -> tuple[Indices, Mask]:
-        """Each point's bin, numbered through the whole grid, and whether it is in a bin at all."""
-        bins, inside = np.zeros(len(X), dtype=np.intp), np.ones(len(X), dtype=bool)
-        for x, edges in zip(X.T, self._edges, strict=True):
-            slack = _slack(edges)
-            limits = edges - slack  # a point short of an edge by rounding alone is on that edge
-            if self._closed:
-                limits[-1] = np.nextafter((edges + slack)[-1], np.inf)
-            M = len(edges) - 1
-            for rows in batches(len(X), 1, CACHED):
-                m = interval_of(x[rows], limits)
-                inside[rows] &= (m >= 0) & (m < M)
-                bins[rows] = bins[rows] * M + m.clip(0, M - 1, out=m)
-        return bins, inside
+    def _inside(self, X: Array) -> Mask:
+        return reduce(np.logical_and, [axis.hold(X[:, d]) for d, axis in enumerate(self._axes)])
 
-    def _even_edges(self, X: Array) -> list[Array]:
-        low, high = X.min(axis=0), X.max(axis=0)
-        if isinstance(self.width, str):
-            h = bin_widths(X, self.width)
-            n_bins = np.floor((high - low) / h + 0.5 + TIE) + 1
-            origin = low - (n_bins * h - (high - low)) / 2
-        else:
-            h, origin = as_widths(self.width, "width", X.shape[1]), low
-        if self.origin is not None:
-            origin = per_column(self.origin, "origin", X.shape[1])
-        with np.errstate(over="ignore"):
-            _refuse_too_many((high - low) / h + 1)
-        return [_edges_over(*column) for column in zip(low, high, origin, h, strict=True)]
+    def _bins_of(self, X: Array) -> Indices:
+        """The bins of points that are inside, numbered through the whole grid."""
+        bins = self._axes[0].number(X[:, 0])
+        for d, axis in enumerate(self._axes[1:], start=1):
+            bins *= len(axis.edges) - 1
+            bins += axis.number(X[:, d])
+        return bins
 
-    def _given_edges(self, n_columns: int) -> list[Array]:
+    def _even_bins(self, X: Array) -> list[Bins]:
+        D, by_rule = X.shape[1], isinstance(self.width, str)
+        widths = bin_widths(X, self.width) if by_rule else as_widths(self.width, "width", D)
+        origins = None if self.origin is None else per_column(self.origin, "origin", D).tolist()
+        columns = []
+        for d, (low, high) in enumerate(ends(X)):
+            h = widths.item(d)
+            spare = (floor((high - low) / h + 0.5 + TIE) + 1) * h - (high - low) if by_rule else 0
+            columns.append((low, high, origins[d] if origins else low - spare / 2, h))
+        _refuse_too_many([(high - low) / h + 1 for low, high, _, h in columns])
+        return [EvenBins(*column) for column in columns]
+
+    def _given_bins(self, n_columns: int) -> list[Bins]:
         if not isinstance(self.width, str) or self.origin is not None:
             raise ValueError("Give either edges, or a width and an origin, but not both.")
         nested = np.iterable(self.edges) and all(map(np.iterable, self.edges))
@@ -117,32 +118,13 @@ class Histogram(DensityEstimator):
             raise ValueError(f"edges must hold one list for each of the {n_columns} columns.")
         if any(edges.ndim != 1 or len(edges) < 2 or (np.diff(edges) <= 0).any() for edges in lists):
             raise ValueError("edges must be two or more numbers in increasing order.")
-        _refuse_too_many(np.array([len(edges) - 1.0 for edges in lists]))
-        return lists
+        _refuse_too_many([len(edges) - 1 for edges in lists])
+        return [GivenBins(edges) for edges in lists]
 
 
-def _edges_over(low: float, high: float, origin: float, h: float) -> Array:
-    """The edges origin + m h of just the bins that reach from `low` to `high`."""
-    if h <= 2 * storage_error(np.array([low, high, origin])).max():
-        raise ValueError(f"A width of {h:g} is below the precision of the data or the origin.")
-    m = np.arange(np.floor((low - origin) / h) - 1, np.floor((high - origin) / h) + 3)
-    edges = origin + m * h
-    first, last = np.searchsorted(edges - _slack(edges), [low, high], side="right")
-    return edges[first - 1 : last + 1]
-
-
-def _slack(edges: Array) -> Array:
-    """How far rounding may have moved each edge, or a point that belongs on it."""
-    gaps = edges[1:] - edges[:-1]
-    padded = np.concatenate([gaps[:1], gaps, gaps[-1:]])
-    nearest_gap = np.minimum(padded[:-1], padded[1:])
-    # An edge is a sum of up to MAX_BINS widths, each with its own error.
-    return storage_error(edges) + STORAGE * MAX_BINS * nearest_gap
-
-
-def _refuse_too_many(bins_per_column: Array) -> None:
-    if np.log(bins_per_column).sum() > np.log(MAX_BINS + 0.5):
+def _refuse_too_many(bins_per_column: list[float]) -> None:
+    if prod(bins_per_column) > MAX_BINS + 0.5:
         raise ValueError(
-            f"That makes about 10^{np.log10(bins_per_column).sum():.0f} bins and the limit is "
+            f"That makes about 10^{sum(map(log10, bins_per_column)):.0f} bins and the limit is "
             f"{MAX_BINS:,}; use wider bins or fewer columns, or remove far outliers."
         )

@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.core.binning import GAUSSIAN_REACH, gaussian_sums_on_grid
+from coursekit.core.batches import CACHED, batches
 from coursekit.core.checks import Array, as_bandwidths
+from coursekit.core.gaussian_grids import GAUSSIAN_REACH, gaussian_sums_on_grid
 from coursekit.core.gaussian_sums import log_gaussian_sums
 from coursekit.core.kernels import GaussianKernel, kernel_named
 from coursekit.core.logs import log
 from coursekit.core.neighbours import Neighbours
-from coursekit.core.rounding import is_constant
 from coursekit.density.bandwidth import bandwidths
 from coursekit.density.base import DensityEstimator
 from coursekit.density.reflection import Bounds
@@ -44,7 +44,7 @@ class KernelDensity(DensityEstimator):
         N, D = X.shape
         kernel = self._kernel = kernel_named(self.kernel)
         self._bounds = Bounds(self.bounds, D)
-        if outside := (~self._bounds.contain(X)).sum():
+        if outside := N - np.count_nonzero(self._bounds.contain(X)):
             raise ValueError(f"{outside} point(s) lie outside the bounds {self.bounds}.")
         h = self.bandwidth_ = self._choose_bandwidth(X)
         self._centres = self._bounds.with_mirror_images(X, h * min(kernel.reach, GAUSSIAN_REACH))
@@ -69,19 +69,15 @@ class KernelDensity(DensityEstimator):
     def _choose_bandwidth(self, X: Array) -> Array:
         if not isinstance(self.bandwidth, str):
             return as_bandwidths(self.bandwidth, X.shape[1])
-        for d in np.flatnonzero(is_constant(X)).tolist():
-            raise ValueError(
-                f"The data are constant in {self._column(d)}, so no rule can choose a bandwidth; "
-                "give it as a number."
-            )
-        return bandwidths(X, self.bandwidth) / self._kernel.deviation(X.shape[1])
+        return bandwidths(X, self.bandwidth, self._column) / self._kernel.deviation(X.shape[1])
 
     def _log_sum_of_bumps(self, queries: Array) -> Array:
         if isinstance(self._kernel, GaussianKernel):
             return log_gaussian_sums(queries, self._centres, self.bandwidth_)[0]
         sums = np.zeros(len(queries))
         for query, _, r in self._neighbours.within(queries, radius=1):
-            np.add.at(sums, query, self._kernel.profile(r))
+            for some in batches(len(r), 1, CACHED):
+                np.add.at(sums, query[some], self._kernel.profile(r[some]))
         return log(sums)
 
     def _on_grid(self, axes: list[Array]) -> Array:

@@ -14,8 +14,12 @@ class Bounds:
     """A (low, high) pair for all columns, or a pair for each. None leaves that side open."""
 
     def __init__(self, bounds: Any, n_columns: int) -> None:
+        self.low, self.high = np.full(n_columns, -np.inf), np.full(n_columns, np.inf)
+        self.columns: list[int] = []  # those with a bound
+        if bounds is None:
+            return
         try:
-            given = np.array((None, None) if bounds is None else bounds, dtype=np.float64)
+            given = np.array(bounds, dtype=np.float64)
             if given.shape[-1:] != (2,):
                 raise ValueError
             low, high = np.broadcast_to(given, (n_columns, 2)).T
@@ -23,8 +27,7 @@ class Bounds:
             raise ValueError(
                 f"bounds must be (low, high), or one such pair for each column, not {bounds!r}."
             ) from None
-        self.low = np.where(np.isnan(low), -np.inf, low)
-        self.high = np.where(np.isnan(high), np.inf, high)
+        self.low, self.high = np.fmax(low, self.low), np.fmin(high, self.high)  # None became NaN
         if (self.low >= self.high).any():
             raise ValueError(f"Each lower bound must be below its upper bound, not {bounds!r}.")
         self.columns = np.flatnonzero(np.isfinite(self.low) | np.isfinite(self.high)).tolist()
