@@ -1,4 +1,4 @@
-"""Histograms, windows, kernels and k-NN densities beside their peers."""
+"""Histograms, windows, kernels, k-NN densities and Gaussians beside their peers."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 from KDEpy import FFTKDE
 from scipy.optimize import brentq
 from scipy.spatial.distance import pdist
-from scipy.stats import gaussian_kde
+from scipy.stats import gaussian_kde, multivariate_normal
 from sklearn.neighbors import KDTree, KernelDensity, NearestNeighbors
 from statsmodels.nonparametric.bandwidths import bw_scott, bw_silverman
 from statsmodels.nonparametric.kernel_density import KDEMultivariate
@@ -14,6 +14,9 @@ from statsmodels.nonparametric.kernel_density import KDEMultivariate
 import coursekit as ck
 from benchmarks.race import Race, within
 from coursekit.core.density import grid_points
+from coursekit.core.kernels import KERNELS
+from coursekit.density.bandwidth import FORMULAS, LOSSES
+from coursekit.density.bin_width import RULES
 
 AWKWARD = ("clustered", "heavy-tailed", "full of ties")
 
@@ -89,15 +92,26 @@ def histogram(N: int) -> Race:
     )
 
 
-def window(N: int, D: int = 2) -> Race:
-    X, queries = white(N, D), white(10_000, D)
+def window(X: np.ndarray, queries: np.ndarray, job: str, target: float | None = None) -> Race:
     return Race(
-        "Parzen window at 10,000 points",
-        f"N = {N:,}, D = {D}",
+        job,
+        f"N = {len(X):,}, D = {X.shape[1]}",
         "scikit-learn",
-        2,
+        target,
         lambda: ck.ParzenWindow(0.5).fit(X).count(queries),
         lambda: KDTree(X, metric="chebyshev").query_radius(queries, 0.25, count_only=True),
+    )
+
+
+def gaussian(N: int, D: int) -> Race:
+    X = white(N, D)
+    return Race(
+        "Gaussian: fit and log density",
+        f"N = {N:,}, D = {D}",
+        "SciPy",
+        2,
+        lambda: ck.Gaussian().fit(X).logpdf(X),
+        lambda: multivariate_normal.logpdf(X, *multivariate_normal.fit(X)),
     )
 
 
@@ -197,18 +211,6 @@ def awkward(kind: str, D: int) -> tuple[np.ndarray, np.ndarray]:
     return X[500:], X[:500]
 
 
-def awkward_window(kind: str) -> Race:
-    X, queries = awkward(kind, 2)
-    return Race(
-        f"Parzen window, {kind}",
-        f"N = {len(X):,}, D = 2",
-        "scikit-learn",
-        None,
-        lambda: ck.ParzenWindow(0.5).fit(X).count(queries),
-        lambda: KDTree(X, metric="chebyshev").query_radius(queries, 0.25, count_only=True),
-    )
-
-
 def awkward_knn_density(kind: str, D: int) -> Race:
     X, queries = awkward(kind, D)
     return Race(
@@ -236,14 +238,18 @@ def awkward_kernel(kind: str) -> Race:
 
 def races() -> Iterator[Race]:
     yield from map(histogram, (300, 1_000_000))
-    yield from (race(N) for race in (window, finite_kernel, knn_density) for N in (300, 50_000))
-    yield window(50_000, 1)
-    yield from (finite_kernel(3000, kernel) for kernel in ("quartic", "triangular", "rectangular"))
-    yield from map(bin_rule, ("auto", "sturges", "scott", "freedman-diaconis"))
-    yield from map(bandwidth_rule, ("silverman", "scott", "sheather-jones"))
+    for N, D in [(300, 2), (50_000, 2), (50_000, 1)]:
+        yield window(white(N, D), white(10_000, D), "Parzen window at 10,000 points", target=2)
+    yield from (race(N) for race in (finite_kernel, knn_density) for N in (300, 50_000))
+    yield from (gaussian(N, D) for N, D in [(300, 2), (100_000, 2), (100_000, 16)])
+    timed_elsewhere = ("gaussian", "epanechnikov")
+    yield from (finite_kernel(3000, kernel) for kernel in KERNELS if kernel not in timed_elsewhere)
+    yield from map(bin_rule, RULES)
+    yield from map(bandwidth_rule, FORMULAS)
     yield from map(exact_grid, (300, 3000))
     yield from (binned_grid(N, D) for D in (1, 2) for N in (10_000, 1_000_000))
     yield from (scattered(N, D) for D in (2, 8, 32) for N in (300, 10_000))
-    yield from (cross_validated(N, r) for r in ("lscv", "loo-likelihood") for N in (300, 2000))
-    yield from (race(kind) for race in (awkward_window, awkward_kernel) for kind in AWKWARD)
+    yield from (cross_validated(N, r) for r in LOSSES for N in (300, 2000))
+    yield from (window(*awkward(kind, 2), f"Parzen window, {kind}") for kind in AWKWARD)
+    yield from map(awkward_kernel, AWKWARD)
     yield from (awkward_knn_density("full of ties", 2), awkward_knn_density("clustered", 32))
