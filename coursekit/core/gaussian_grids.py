@@ -60,12 +60,13 @@ def _smooth_first_axis(weights: Array, places: Array) -> Array:
     """Sum the nodes' bumps at `places`, where node m is at m. The result has them as last axis."""
     nodes, reach = np.arange(float(len(weights))), int(GAUSSIAN_REACH * NODES_PER_WIDTH)
     if weights.ndim == 1 and len(nodes) < 30 * len(places):
-        # Quicker still: sum at every node, and interpolate. That and the binning together add a
-        # variance between 0 and 1/2, so the bump gives up 1/4 and the error stays as small.
-        h = np.sqrt(NODES_PER_WIDTH**2 - 1 / 4)
-        bump = NODES_PER_WIDTH / h * np.exp(-0.5 * (np.arange(-reach, reach + 1) / h) ** 2)
-        sums = np.convolve(weights, bump)
-        return np.interp(places, np.arange(len(sums)) - reach, sums, left=0, right=0)
+        # Quicker still: sum at every node, and pass a parabola through the three nearest.
+        bump = np.exp(-0.5 * (np.arange(-reach, reach + 1) / NODES_PER_WIDTH) ** 2)
+        sums = np.concatenate([[0], np.convolve(weights, bump), [0]])
+        nearest = np.rint(places).clip(-reach - 2, len(sums))
+        around = nearest.astype(np.intp) + reach + np.arange(3)[:, None]
+        (before, at, after), u = sums.take(around, mode="clip"), (places - nearest).clip(-1, 1)
+        return np.maximum(at + u * (after - before + u * (after - 2 * at + before)) / 2, 0)
     parts = []
     for rows in batches(len(places), 1, 32):
         near = slice(*nodes.searchsorted([places[rows].min() - reach, places[rows].max() + reach]))
