@@ -80,6 +80,21 @@ def test_a_faint_field_is_not_an_empty_one():
     assert model.predict([530]) == "b"  # the nearest point, at 100, has no charge
 
 
+@pytest.mark.parametrize("cached_cells", [0, 200, 10**6])
+@pytest.mark.parametrize("h", [0.003, 0.03, 0.3])
+def test_training_matches_the_rule_in_logs_however_faint_the_fields(h, cached_cells, monkeypatch):
+    monkeypatch.setattr("coursekit.classify.charges.CACHED_CELLS", cached_cells)
+    rng = np.random.default_rng(0)
+    X, y = rng.choice(rng.standard_cauchy((50, 2)), 60), rng.integers(3, size=60)
+    logs, scores = -0.5 * (cdist(X, X) / h) ** 2, np.full((3, 60), -np.inf)
+    rows = []
+    for i in np.tile(np.arange(60), 5):
+        if scores[y[i], i] <= np.delete(scores[:, i], y[i]).max() + 1e-10:
+            scores[y[i]] = np.logaddexp(scores[y[i]], logs[i])
+            rows.append(i)
+    assert ck.PotentialClassifier(h, max_epochs=5).fit(X, y).history_.row[1:].tolist() == rows
+
+
 def test_training_has_no_fallback_and_the_rim_is_outside():
     model = ck.PotentialClassifier(0.2, "rectangular").fit([0.1, 0.3, 5], list("aab"))
     assert model.charges_.tolist() == [1, 1, 1]
