@@ -1,53 +1,87 @@
 """Nearest points in many dimensions: a matrix product shortlists, and exact distances decide."""
 
+from math import isqrt
+
 import numpy as np
 
 from coursekit.core.batches import batches
-from coursekit.core.checks import Array, Indices, Mask
+from coursekit.core.checks import Array, Indices
 
-CELLS_AT_ONCE = 2_000_000
+FEWEST_CELLS, MOST_CELLS = 500_000, 2_000_000
+CACHED_CELLS = 16_384
+NEVER_NEAR = 1e30  # the squared distance to a row that only pads a table
 
 
 def nearest_by_product(A: Array, B: Array, k: int) -> tuple[Array, Indices]:
     """For each row of A, the Euclidean distances to the k nearest rows of B, and those rows."""
     distance, nearest = np.empty((len(A), k)), np.empty((len(A), k), dtype=np.intp)
-    scale = max(np.abs(A).max(), np.abs(B).max()) or 1.0
-    left, right = _factors(A / scale, B / scale, np.float32)
-    for rows in batches(len(A), len(B), CELLS_AT_ONCE):
-        listed = _shortlist(left[rows], right, k)
-        # Single precision cannot see inside clusters that lie far apart, and lists them whole.
-        if left.dtype == np.float32 and np.count_nonzero(listed) > len(listed) * (4 * k + 32):
-            left, right = _factors(A / scale, B / scale, np.float64)
-            listed = _shortlist(left[rows], right, k)
-        query, row = np.divmod(np.flatnonzero(listed), len(B))
-        exact = np.empty(len(row))
-        for pairs in batches(len(row), A.shape[1], 65_536):
-            gaps = A[rows].take(query[pairs], axis=0)
-            gaps -= B.take(row[pairs], axis=0)
-            exact[pairs] = np.einsum("pd,pd->p", gaps, gaps)
-        first = np.searchsorted(query, np.arange(rows.stop - rows.start))
-        best = np.lexsort((exact, query))[first[:, None] + np.arange(k)]
-        distance[rows], nearest[rows] = np.sqrt(exact[best]), row[best]
+    n_groups = min(len(B), max(isqrt(2 * k * len(B)), 8 * k))
+    left, right = _factors(A, B, n_groups, np.float32)
+    # A small table stays in the cache, but a product of under 50 queries is inefficient.
+    for run in batches(len(A), len(B), min(max(50 * len(B), FEWEST_CELLS), MOST_CELLS)):
+        while (pairs := _shortlist(left[run], right, n_groups, k)) is None:
+            left, right = _factors(A, B, n_groups, np.float64)
+        query, row = pairs
+        squares = _exact_squares(A[run], B, query, row)
+        best = _smallest_of_each(query, squares, k)
+        distance[run], nearest[run] = np.sqrt(squares[best]), row[best]
     return distance, nearest
 
 
-def _factors(A: Array, B: Array, precision: type) -> tuple[np.ndarray, np.ndarray]:
+def _factors(A: Array, B: Array, n_groups: int, precision: type) -> tuple[np.ndarray, np.ndarray]:
     """Rows (-2 a, |a|^2, 1) and (b, 1, |b|^2), whose products are the squared distances."""
-    A, B = A.astype(precision), B.astype(precision)
-    a, b = np.einsum("md,md->m", A, A), np.einsum("nd,nd->n", B, B)
-    return np.column_stack([-2 * A, a, np.ones_like(a)]), np.column_stack([B, np.ones_like(b), b])
+    (N, D), scale = B.shape, max(A.max(), -A.min(), B.max(), -B.min()) or 1.0
+    left: np.ndarray = np.ones((len(A), D + 2), precision)
+    right: np.ndarray = np.ones((N + -N % n_groups, D + 2), precision)  # groups of one size
+    a, b = np.divide(A, scale, out=left[:, :D]), np.divide(B, scale, out=right[:N, :D])
+    left[:, -2] = np.einsum("md,md->m", a, a)
+    right[:N, -1], right[N:, -1] = np.einsum("nd,nd->n", b, b), NEVER_NEAR
+    a *= -2
+    return left, right
 
 
-def _shortlist(left: np.ndarray, right: np.ndarray, k: int) -> Mask:
-    """For each query, the rows that may be among its k nearest."""
-    rough, a, D = left @ right.T, left[:, -2], left.shape[1] - 2
-    (M, N), precision = rough.shape, np.finfo(rough.dtype)
-    # The k-th smallest of some groups' minima is at least the k-th smallest of all, and is cheap.
-    n_groups = min(N, max(256, 8 * k))
-    minima = rough[:, : N - N % n_groups].reshape(M, -1, n_groups).min(axis=1)
+def _shortlist(
+    left: np.ndarray, right: np.ndarray, n_groups: int, k: int
+) -> tuple[Indices, Indices] | None:
+    """The pairs (query, row) in which the row may be among the k nearest, in order of query.
+
+    Row r is in group r % n_groups. A group whose nearest row is too far is passed over whole.
+    None if single precision rules out too little, as inside clusters that lie far apart.
+    """
+    rough = (right @ left.T).reshape(-1, n_groups, len(left))
+    minima = np.ascontiguousarray(rough.min(axis=0).T)
+    # The k-th smallest of the groups' minima is at least the k-th smallest of all, and is cheap.
     kth = np.maximum(np.partition(minima, k - 1, axis=1)[:, k - 1], 0)
     # Rounding moves a square d^2 by under e (|a| + |b|)^2 <= e (8 |a|^2 + 2 d^2). Allow for that
     # in the k-th and in its rival, with room to spare.
+    a_squared, D, precision = left[:, -2], left.shape[1] - 2, np.finfo(left.dtype)
     e = (D + 4) * precision.eps
-    limit = kth + 3 * e * (8 * a + 2 * kth) + D * precision.tiny
-    return rough <= limit[:, None]
+    limit = kth + 3 * e * (8 * a_squared + 2 * kth) + D * precision.tiny
+    query, group = _true_cells(minima <= limit[:, None])
+    if left.dtype == np.float32 and len(query) > len(left) * (2 * k + 16):
+        return None
+    pair, member = _true_cells(rough[:, group, query].T <= limit[query, None])
+    return query[pair], member * n_groups + group[pair]
+
+
+def _true_cells(table: np.ndarray) -> tuple[Indices, Indices]:
+    """The same as np.nonzero, which is several times slower on two axes than on one."""
+    return np.divmod(np.flatnonzero(table), table.shape[1])
+
+
+def _exact_squares(A: Array, B: Array, query: Indices, row: Indices) -> Array:
+    squares = np.empty(len(query))
+    for pairs in batches(len(query), A.shape[1], CACHED_CELLS):
+        gaps = A.take(query[pairs], axis=0)
+        gaps -= B.take(row[pairs], axis=0)
+        squares[pairs] = np.einsum("pd,pd->p", gaps, gaps)
+    return squares
+
+
+def _smallest_of_each(query: Indices, squares: Array, k: int) -> Indices:
+    """Where each query's k smallest squares are in the list, smallest first: (M, k)."""
+    first = np.searchsorted(query, np.arange(query[-1] + 1))
+    order = squares.argsort()
+    # A stable sort keeps each query's squares in order, and takes linear time on short integers.
+    order = order[query[order].astype(np.min_scalar_type(len(first))).argsort(kind="stable")]
+    return order[first[:, None] + np.arange(k)]
