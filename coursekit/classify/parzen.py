@@ -63,13 +63,17 @@ class ParzenClassifier(WeightedVote):
         return self._voters.nearest(queries, max(sizes) + 1, own)
 
     def _tally(self, ballot: Pairs | Seats | Everyone, size: Any) -> Array:
-        if isinstance(ballot, Pairs):
+        if isinstance(ballot, Pairs):  # a fixed window
             ballot = ballot.inside(size)
-        d = ballot.distance
-        h = size if self.k_ is None else np.partition(d, size, axis=0)[size]
-        u = d / np.where(h > 0, h, self._voters.unit)  # a window of width 0 is discarded below
-        weights = _gaussian_weights(u) if isinstance(ballot, Everyone) else self._kernel.profile(u)
-        return ballot.tally(weights) * (h > 0)
+            return ballot.tally(self._kernel.profile(ballot.distance / size))
+        if isinstance(ballot, Seats):  # a variable one, in which nobody votes if its width is 0
+            h = ballot.distance[size]
+            u = ballot.distance[:size] / np.where(h > 0, h, np.inf)
+            return ballot.tally(self._kernel.profile(u)) * (h > 0)
+        if self.k_ is None:
+            return ballot.tally(_gaussian_weights(ballot.squares, size / self._voters.unit))
+        h = np.sqrt(np.partition(ballot.squares, size, axis=1)[:, size])
+        return ballot.tally(_gaussian_weights(ballot.squares, h[:, None])) * (h > 0)
 
     def _checked_size(self, N: int) -> float:
         """h, or else k, for a fit to N points."""
@@ -92,8 +96,9 @@ class ParzenClassifier(WeightedVote):
         return models[0].fit(X, y)._leave_one_out(sizes)
 
 
-def _gaussian_weights(u: Array) -> Array:
-    """exp(-u^2 / 2), relative to each query's largest weight so that none underflows to 0 / 0."""
-    exponent = -0.5 * u**2
-    exponent -= exponent.max(axis=0)
+def _gaussian_weights(squares: Array, h: Array | float) -> Array:
+    """exp(-d^2 / 2 h^2), relative to each query's largest so that none underflows to 0 / 0."""
+    exponent = squares - squares.min(axis=1, keepdims=True)
+    with np.errstate(over="ignore"):
+        exponent *= -0.5 / np.clip(h, 1e-150, 1e150) ** 2  # so that h^2 is not 0 or infinite
     return np.exp(np.maximum(exponent, NEGLIGIBLE, out=exponent), out=exponent)

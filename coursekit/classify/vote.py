@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.classify.base import Classifier
+from coursekit.classify.ties import DEPTH, nearer_classes
 from coursekit.core.batches import batches
 from coursekit.core.checks import Array, Indices
 from coursekit.core.rounding import TIE
-from coursekit.core.voters import CELLS_AT_ONCE, Voters, farther
-
-TIE_DEPTH = 8  # how many of each class's nearest points a tie-break compares
+from coursekit.core.voters import CELLS_AT_ONCE, Voters, pick
 
 
 class WeightedVote(Classifier):
@@ -58,13 +57,13 @@ class WeightedVote(Classifier):
         votes = np.zeros((len(sizes), len(self.classes_), len(queries)))
         for ballot in self._ballots(queries, sizes, own):
             for s, size in enumerate(sizes):
-                votes[s, :, ballot.queries] = self._tally(ballot, size)
+                votes[s][:, ballot.queries] = self._tally(ballot, size)
         return votes
 
     def _winners(self, queries: Array, sizes: list[Any], own: Indices | None = None) -> Indices:
         chosen = np.empty((len(sizes), len(queries)), dtype=np.intp)
         for run in batches(len(queries), len(sizes) * len(self.classes_), 4 * CELLS_AT_ONCE):
-            some, their_rows = queries[run], _pick(own, run)
+            some, their_rows = queries[run], pick(own, run)
             votes = or_nearest(self._votes(some, sizes, their_rows), self._voters, some, their_rows)
             chosen[:, run] = winners(votes, self._voters, some, their_rows)
         return chosen
@@ -74,7 +73,7 @@ def or_nearest(votes: Array, voters: Voters, queries: Array, own: Indices | None
     """Wherever nobody voted in the (sizes, K, M) table, let the query's nearest points vote."""
     silent = votes.sum(axis=1, keepdims=True) == 0
     asked = np.flatnonzero(silent.any(axis=(0, 1)))
-    for seats in voters.nearest(queries[asked], 1, _pick(own, asked)):
+    for seats in voters.nearest(queries[asked], 1, pick(own, asked)):
         at = asked[seats.queries]
         votes[:, :, at] += silent[:, :, at] * seats.shares[:, 0]
     return votes
@@ -83,27 +82,11 @@ def or_nearest(votes: Array, voters: Voters, queries: Array, own: Indices | None
 def winners(votes: Array, voters: Voters, queries: Array, own: Indices | None = None) -> Indices:
     """The class with the most votes: (sizes, M), from a (sizes, K, M) table.
 
-    A tie goes to the class whose nearest point is nearer, then its second nearest, and so on.
-    If that settles nothing, it goes to the first class.
+    A tie goes to the class with the nearer points, and if that settles nothing, to the first.
     """
     leads = votes >= (1 - TIE) * votes.max(axis=1, keepdims=True)
-    tied = np.flatnonzero((leads.sum(axis=1) > 1).any(axis=0))
-    for run in batches(len(tied), TIE_DEPTH * voters.K, CELLS_AT_ONCE):
+    tied = np.flatnonzero((leads.sum(axis=1, dtype=np.int16) > 1).any(axis=0))
+    for run in batches(len(tied), DEPTH * voters.K, CELLS_AT_ONCE):
         at = tied[run]
-        rivals, slack = leads[:, :, at], voters.slack(queries[at])
-        distances = np.full((TIE_DEPTH, voters.K, len(at)), np.inf)
-        for c, involved in enumerate(rivals.any(axis=0)):
-            if (i := at[involved]).size:
-                found = voters.distances_to_class(c, queries[i], TIE_DEPTH, _pick(own, i))
-                distances[:, c, involved] = found
-        for distance in distances:
-            nearest = np.where(rivals, distance, np.inf).min(axis=1, keepdims=True)
-            rivals &= ~farther(distance, nearest, slack)
-            if rivals.sum(axis=1).max() == 1:
-                break
-        leads[:, :, at] = rivals
+        leads[:, :, at] = nearer_classes(leads.take(at, axis=2), voters, queries[at], pick(own, at))
     return leads.argmax(axis=1)
-
-
-def _pick(own: Indices | None, some: slice | Indices) -> Indices | None:
-    return None if own is None else own[some]

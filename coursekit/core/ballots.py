@@ -1,10 +1,9 @@
-"""Who may vote on a run of queries. Each ballot has distances, and tallies a weight for each."""
+"""Who may vote on a run of queries. Each ballot holds distances, and tallies a weight for each."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from coursekit.core.checks import Array, Indices
 from coursekit.core.rounding import ARITHMETIC
@@ -27,7 +26,7 @@ class Seats:
 class Pairs:
     """A flat list of the pairs of a query and a point in its window."""
 
-    queries: slice
+    queries: Indices
     radius: float
     slack: Array  # for each query, how far rounding may have moved a distance
     distance: Array
@@ -45,7 +44,7 @@ class Pairs:
         return replace(self, radius=radius, distance=distance, count=count, cell=cell)
 
     def tally(self, weights: Array) -> Array:
-        M = self.queries.stop - self.queries.start
+        M = len(self.queries)
         totals = np.bincount(self.cell, self.count * weights, self.K * M)
         return np.asarray(totals, dtype=np.float64).reshape(self.K, M)
 
@@ -55,8 +54,8 @@ class Everyone:
     """Every training point, for a kernel that has no rim."""
 
     queries: slice
-    distance: Array  # (N, M)
-    membership: csr_array  # (K, N): 1 where a point is in a class
+    squares: Array  # (M, N): squared distances, in the voters' unit, class after class
+    starts: Indices  # the column at which each class starts
 
     def tally(self, weights: Array) -> Array:
-        return self.membership @ weights
+        return np.add.reduceat(weights, self.starts, axis=1).T

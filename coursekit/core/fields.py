@@ -1,6 +1,7 @@
 """The potential kappa(dist(x, x_i) / h_i) of each training point, in logs and in small tiles."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from coursekit.core.batches import batches
@@ -8,7 +9,8 @@ from coursekit.core.checks import Array, Indices, one_of, require_room
 from coursekit.core.gaussian_sums import TILE
 from coursekit.core.kernels import KERNELS
 from coursekit.core.logs import exp_above, log
-from coursekit.core.voters import Voters, farther
+from coursekit.core.neighbours import farther
+from coursekit.core.voters import Voters
 
 
 class Fields:
@@ -37,7 +39,8 @@ class Fields:
         """
         sums, log_factor = np.zeros((self.voters.K, len(queries))), np.zeros(len(queries))
         charged = np.flatnonzero(charges)
-        by_class = self.voters.by_class(charged, charges[charged])
+        cells = self.voters.classes[charged], np.arange(len(charged))
+        by_class = csr_array((charges[charged], cells), shape=(self.voters.K, len(charged)))
         queries, slack = self._scaled(queries)
         for run in batches(len(queries), len(charged), TILE):
             logs = self._logs(charged, queries[run], slack[run])

@@ -1,19 +1,20 @@
 """Find the training points near each query, treating distances that differ by rounding as equal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from coursekit.core.batches import batches
-from coursekit.core.checks import LARGEST, TOO_FAR, Array, Indices, one_of
+from coursekit.core.boxes import Squares, span
+from coursekit.core.checks import LARGEST, TOO_FAR, Array, Indices, Mask, one_of
 from coursekit.core.rounding import ARITHMETIC, STORAGE, is_whole
 from coursekit.core.shortlist import nearest_by_product
 
 # Each metric is a Minkowski distance, (sum |difference|^p)^(1/p).
 METRICS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
-PAIRS_AT_ONCE = 2_000_000
+PAIRS_AT_ONCE = 1_000_000
 TREE_COLUMNS = 10  # with more, a tree visits most of the points, and a matrix product is faster
 
 
@@ -22,22 +23,21 @@ def by_columns(X: Array) -> Array:
     return np.asfortranarray(X) if X.shape[1] <= TREE_COLUMNS else X
 
 
-def distinct_rows(X: Array, *more_columns: Indices) -> tuple[Indices, Indices, Indices]:
-    """One row of each kind, each row's kind, and each kind's count, whatever the rows' order."""
-    _, kind, count = np.unique(X[:, 0], return_inverse=True, return_counts=True)
-    if len(count) < len(X):  # the first column alone does not tell the rows apart
-        table = np.ascontiguousarray(np.column_stack([X, *more_columns]))
-        rows = table.view(f"V{table.shape[1] * table.itemsize}")[:, 0]
-        _, kind, count = np.unique(rows, return_inverse=True, return_counts=True)
-    example = np.empty(len(count), dtype=np.intp)
-    example[kind] = np.arange(len(X))
-    return example, kind, count
+def farther(distance: Array, than: Array, slack: Array) -> Mask:
+    """Whether one distance exceeds another by more than rounding."""
+    return distance > than * (1 + ARITHMETIC) + slack
 
 
 class Neighbours:
     """A k-d tree on the rows of X, which measures each column in its own `unit`."""
 
-    def __init__(self, X: Array, metric: str = "euclidean", unit: Array | float = 1.0) -> None:
+    def __init__(
+        self,
+        X: Array,
+        metric: str = "euclidean",
+        unit: Array | float = 1.0,
+        centre: Array | None = None,
+    ) -> None:
         self.p = METRICS[one_of(metric, "metric", METRICS)]
         self.unit = unit
         X = by_columns(X)
@@ -45,7 +45,7 @@ class Neighbours:
         self.flat_columns = (X == X[0]).all(axis=0)
         # Removing a large offset before dividing keeps the division exact enough.
         sample = X[:: len(X) // 100 + 1]
-        self.centre = np.sort(sample, axis=0)[(len(sample) - 1) // 2]
+        self.centre = np.sort(sample, axis=0)[(len(sample) - 1) // 2] if centre is None else centre
         self.points = self._scaled(X)
 
     @cached_property
@@ -53,11 +53,18 @@ class Neighbours:
         return KDTree(self.points, leafsize=16, balanced_tree=False)
 
     @cached_property
-    def _sorted_column(self) -> tuple[int, Array]:
-        """The column that spreads the points out best, and its values in order."""
+    def _squares(self) -> Squares:
+        return Squares(self.points)
+
+    @cached_property
+    def _best_column(self) -> int:
+        """The column that spreads the points out best, by the median gap in a sample."""
         sample = np.sort(self.points[:: len(self.points) // 100 + 1], axis=0)
-        d = int(np.median(np.diff(sample, axis=0, prepend=sample[:1]), axis=0).argmax())
-        return d, np.sort(self.points[:, d])
+        return int(np.sort(np.diff(sample, axis=0, prepend=0), axis=0)[len(sample) // 2].argmax())
+
+    @cached_property
+    def _sorted_column(self) -> Array:
+        return np.sort(self.points[:, self._best_column])
 
     def _scaled(self, X: Array) -> Array:
         scaled = by_columns(X) - self.centre
@@ -80,8 +87,7 @@ class Neighbours:
         """The distances to the k nearest points, and their rows. Both are (M, k), nearest first."""
         if self.p == 2 and queries.shape[1] > TREE_COLUMNS:
             return nearest_by_product(self._scaled(queries), self.points, k)
-        distance, row = self.tree.query(self._scaled(queries), k, p=self.p)
-        return distance.reshape(-1, k), row.reshape(-1, k)
+        return self._ask_tree(queries, range(1, k + 1))
 
     def kth_distance(self, queries: Array, k: int) -> Array:
         """The distance to the k-th nearest point alone, which needs no (M, k) array."""
@@ -89,46 +95,63 @@ class Neighbours:
             runs = batches(len(queries), k, PAIRS_AT_ONCE)
             distance = np.concatenate([self.nearest(queries[r], k)[0][:, -1].copy() for r in runs])
         else:
-            distance = self.tree.query(self._scaled(queries), [k], p=self.p)[0][:, 0]
+            distance = self._ask_tree(queries, [k])[0][:, 0]
         return np.where(distance <= self.slack(queries, 0.0), 0.0, distance)
+
+    def _ask_tree(self, queries: Array, ranks: Sequence[int]) -> tuple[Array, Indices]:
+        """Ask in order: a query that follows a similar one takes up to a quarter less time."""
+        scaled = self._scaled(queries)
+        if (scaled[1:, -1] >= scaled[:-1, -1]).all():  # already in order, as on a grid
+            return self.tree.query(scaled, ranks, p=self.p)
+        order = scaled[:, self._best_column].argsort()
+        distance, row = self.tree.query(scaled[order], ranks, p=self.p)
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        return distance.take(place, axis=0), row.take(place, axis=0)
 
     def count_within(self, queries: Array, radius: float) -> Indices:
         """How many points lie strictly inside the ball around each query."""
         inside, scaled = self._inside(queries, radius), self._scaled(queries)
-        at_most = self._count_in_slab(scaled, inside)
         if scaled.shape[1] == 1:
-            return at_most
-        few_pairs = min(PAIRS_AT_ONCE, 100 * len(queries))
-        if at_most.sum() > few_pairs or np.abs(scaled).max() > LARGEST:
+            return self._count_in_slab(scaled, inside)
+        if scaled.shape[1] == 2 and self.p == np.inf:
+            return self._squares.count(scaled, inside)
+        if self._count_in_slab(scaled, inside).mean() > 100 or np.abs(scaled).max() > LARGEST:
             return self.tree.query_ball_point(scaled, inside, p=self.p, return_length=True)
         # So few pairs are quicker to list than to count one query at a time.
         pairs = self.within(queries, radius)
         return np.bincount(np.concatenate([query for query, _, _ in pairs]), minlength=len(queries))
 
-    def _count_in_slab(self, scaled: Array, radius: Array | float) -> Indices:
-        """How many points are within the radius in one column: no fewer than the ball holds."""
-        d, ordered = self._sorted_column
-        x = scaled[:, d]
-        return ordered.searchsorted(x + radius, "right") - ordered.searchsorted(x - radius)
-
     def within(self, queries: Array, radius: float) -> Iterator[tuple[Indices, Indices, Array]]:
         """Batches of (query, row, distance), for every point strictly inside a query's ball."""
+        for run, query, row, distance in self.runs_within(queries, radius):
+            yield run[query], row, distance
+
+    def runs_within(
+        self, queries: Array, radius: float
+    ) -> Iterator[tuple[Indices, Indices, Indices, Array]]:
+        """The same, as (run, query, row, distance), where `query` is a place in the `run`."""
         inside, scaled = self._inside(queries, radius), self._scaled(queries)
         if np.abs(scaled).max() > LARGEST:
             raise ValueError(TOO_FAR)
-        for start, tree in self._runs(scaled, radius):
+        for run in self._runs(scaled, radius):
+            tree = KDTree(scaled[run], leafsize=12, balanced_tree=False, compact_nodes=False)
             pairs = tree.sparse_distance_matrix(self.tree, radius, p=self.p, output_type="ndarray")
-            on_rim = pairs["v"] > inside[start:][pairs["i"]]
+            on_rim = pairs["v"] > inside[run][pairs["i"]]
             if on_rim.any():
                 pairs = pairs[~on_rim]
-            yield pairs["i"] + start, pairs["j"], pairs["v"]
+            yield run, pairs["i"], pairs["j"], pairs["v"]
 
-    def _runs(self, scaled: Array, radius: float) -> Iterator[tuple[int, KDTree]]:
-        """Cut the queries into runs that have few enough pairs. Yield each one's start and tree."""
-        run = self._count_in_slab(scaled, radius).cumsum() // PAIRS_AT_ONCE
-        starts = np.flatnonzero(np.diff(run, prepend=-1)).tolist()
-        for start, some in zip(starts, np.split(scaled, starts[1:]), strict=True):
-            yield start, KDTree(some, leafsize=12, balanced_tree=False, compact_nodes=False)
+    def _runs(self, scaled: Array, radius: float) -> list[Indices]:
+        """Cut the queries into runs that lie close together and have few enough pairs."""
+        order = scaled[:, self._best_column].argsort()
+        run = self._count_in_slab(scaled, radius)[order].cumsum() // PAIRS_AT_ONCE
+        return np.split(order, np.flatnonzero(np.diff(run)) + 1)
+
+    def _count_in_slab(self, scaled: Array, radius: Array | float) -> Indices:
+        """How many points are within the radius in one column: no fewer than the ball holds."""
+        start, stop = span(self._sorted_column, scaled[:, self._best_column], radius)
+        return stop - start
 
     def _inside(self, queries: Array, radius: float) -> Array:
         return np.maximum(radius - self.slack(queries, radius), 0)

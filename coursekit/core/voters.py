@@ -1,21 +1,19 @@
-"""Labelled points, searched so that neither row order nor rounding can change who votes."""
+"""Labelled points, and three ways to choose those that vote on a query."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.spatial.distance import cdist
 
 from coursekit.core.ballots import Everyone, Pairs, Seats
 from coursekit.core.batches import batches
-from coursekit.core.checks import TOO_FAR, Array, Indices
+from coursekit.core.checks import LARGEST, TOO_FAR, Array, Indices
+from coursekit.core.copies import distinct_rows
 from coursekit.core.gaussian_sums import squared_distances
-from coursekit.core.neighbours import Neighbours, by_columns, distinct_rows
+from coursekit.core.neighbours import Neighbours, by_columns, farther
 from coursekit.core.rounding import ARITHMETIC
+from coursekit.core.seats import Ranking
 
 CELLS_AT_ONCE = 1_000_000
-FEW = 16  # so few queries do not repay building a search
-FARTHEST = 1e100  # in spans of the data; squares of much more overflow
 
 
 class Voters:
@@ -33,117 +31,87 @@ class Voters:
         span = np.ptp(by_columns(X), axis=0).max() or np.abs(X).max()
         self.unit = float(np.ldexp(1.0, np.frexp(span)[1]))
         self._search = Neighbours(X.take(first, axis=0), metric, self.unit)
+        self.centre = self._search.centre
 
     def slack(self, queries: Array) -> Array:
         """How far rounding of the coordinates may have moved a distance from each query."""
         slack = self._search.slack(queries, 0.0)
-        if slack.max() > ARITHMETIC * FARTHEST:
+        if slack.max() > ARITHMETIC * LARGEST:
             raise ValueError(TOO_FAR)
         return slack * self.unit
 
     def nearest(self, queries: Array, k: int, own: Indices | None = None) -> Iterator[Seats]:
         """The k nearest points of each query."""
-        start = int(own is not None)
-        width = min(start + k + 1, len(self._count))  # one more shows whether the k-th is tied
-        for run in batches(len(queries), width * self.K, CELLS_AT_ONCE):
-            slack = self.slack(queries[run])
-            distance, voter = self._sorted(queries[run], width, slack)
-            tied = ~_steps(distance, slack).all(axis=0) | (self._count[voter] > 1).any(axis=0)
-            seat = np.minimum(np.arange(start, start + k), width - 1)
-            shares = self._class[voter[seat]] == np.arange(self.K)[:, None, None]
-            seats = Seats(run, distance[seat], shares.astype(np.float64))
-            if (at := np.flatnonzero(tied)).size:
-                left_out = np.full(len(at), -1) if own is None else self._voter_of[own[run][at]]
-                found = distance[:, at], voter[:, at]
-                self._share(seats, at, queries[run][at], left_out, slack[at], *found)
-            yield seats
-
-    def _sorted(self, queries: Array, width: int, slack: Array) -> tuple[Array, Indices]:
-        distance, voter = self._search.nearest(queries, width)
-        distance = np.multiply(distance.T, self.unit, order="C")
-        distance[distance <= slack] = 0
-        return distance, np.ascontiguousarray(voter.T)
+        left_out = int(own is not None)  # such a query finds itself first
+        n_places = left_out + k + 1  # one more shows whether the k-th is tied
+        for run in self._runs(len(queries), n_places):
+            some, their_rows = queries[run], pick(own, run)
+            ranking = self._rank(some, n_places, their_rows)
+            # Sharing is right for every query, but is slow and seldom needed.
+            distance, shares = ranking.own_seats(left_out + np.arange(k), self.K)
+            if (tied := np.flatnonzero(ranking.has_ties(left_out))).size:
+                shared = self._share(ranking.of(tied), some[tied], k, pick(their_rows, tied))
+                distance[:, tied], shares[:, :, tied] = shared
+            yield Seats(run, distance, shares)
 
     def _share(
-        self,
-        seats: Seats,
-        at: Indices,
-        queries: Array,
-        left_out: Indices,
-        slack: Array,
-        distance: Array,
-        voter: Indices,
-    ) -> None:
-        """Fill the seats of the queries `at`: each ring of equally distant points shares alike."""
-        k, (width, M) = len(seats.distance), voter.shape
-        count = self._count[voter] - (voter == left_out)
-        taken = np.diff(np.minimum(count.cumsum(axis=0), k), axis=0, prepend=0)
-        opens = np.vstack([np.ones(M, dtype=bool), _steps(distance, slack)]).T.ravel()
-        ring = opens.cumsum() - 1  # numbered through the voters of one query after another
-        cell = self._class[voter].T.ravel() * len(ring) + ring
-        members = np.bincount(cell, count.T.ravel(), self.K * len(ring)).reshape(self.K, -1)
-        seated = np.repeat(ring, taken.T.ravel()).reshape(M, k).T
-        seats.distance[:, at] = distance.T.ravel()[opens][seated]
-        seats.shares[:, :, at] = members[:, seated] / members.sum(axis=0)[seated]
-        # Where the last seat's ring reaches the end of the search, it may go on: search further.
-        if width < len(self._count):
-            unsure = np.flatnonzero(seated[-1] == ring[width - 1 :: width])
-            width = min(2 * width + 2, len(self._count))
-            for run in batches(len(unsure), width * self.K, CELLS_AT_ONCE):
-                i = unsure[run]
-                found = self._sorted(queries[i], width, slack[i])
-                self._share(seats, at[i], queries[i], left_out[i], slack[i], *found)
+        self, ranking: Ranking, queries: Array, k: int, own: Indices | None
+    ) -> tuple[Array, Array]:
+        """Share the seats. Where more points may be tied than were found, search further."""
+        distance, shares = ranking.shared_seats(k, self.K)
+        found = len(ranking.distance)
+        if found == len(self._count):
+            return distance, shares
+        unsure, n_places = np.flatnonzero(ranking.may_hide_ties(k)), 2 * found + 2
+        for run in self._runs(len(unsure), n_places):
+            at = unsure[run]
+            some, their_rows = queries[at], pick(own, at)
+            longer = self._rank(some, n_places, their_rows)
+            distance[:, at], shares[:, :, at] = self._share(longer, some, k, their_rows)
+        return distance, shares
+
+    def _rank(self, queries: Array, n_places: int, own: Indices | None) -> Ranking:
+        """That many nearest voters of each query, or all that there are."""
+        slack = self.slack(queries)
+        distance, voter = self._search.nearest(queries, min(n_places, len(self._count)))
+        # NumPy is fastest with the queries, the long axis, last.
+        distance, voter = np.multiply(distance.T, self.unit, order="C"), voter.T.copy()
+        distance[distance <= slack] = 0
+        opens_ring = np.ones(distance.shape, dtype=bool)
+        opens_ring[1:] = farther(distance[1:], distance[:-1], slack)
+        return Ranking(distance, self._class.take(voter), self._points_of(voter, own), opens_ring)
+
+    def _runs(self, n_queries: int, n_places: int) -> Iterator[slice]:
+        # A place has a cell for each class, and about 16 more in the tables that rank it.
+        return batches(n_queries, n_places * (self.K + 16), CELLS_AT_ONCE)
+
+    def _points_of(self, voter: Indices, own: Indices | None) -> Indices:
+        """How many points each voter stands for, without the one that is left out."""
+        count = self._count.take(voter)
+        return count if own is None else count - (voter == self._voter_of[own])
 
     def within(self, queries: Array, radius: float, own: Indices | None = None) -> Iterator[Pairs]:
         """The points strictly inside the ball around each query."""
         slack = self.slack(queries)
-        for query, voter, distance in self._search.within(queries, radius / self.unit):
-            if len(query):
-                run = slice(query.min(), query.max() + 1)
-                count = self._count[voter]
-                if own is not None:
-                    count -= voter == self._voter_of[own[query]]
-                cell = self._class[voter] * (run.stop - run.start) + (query - run.start)
-                yield Pairs(run, radius, slack[run], distance * self.unit, count, cell, self.K)
+        for run, query, voter, distance in self._search.runs_within(queries, radius / self.unit):
+            count = self._points_of(voter, pick(pick(own, run), query))
+            cell = self._class[voter] * len(run) + query
+            yield Pairs(run, radius, slack[run], distance * self.unit, count, cell, self.K)
 
     def everyone(self, queries: Array, h: float, own: Indices | None = None) -> Iterator[Everyone]:
         """All points, with distances good enough for Gaussians as narrow as h (0 for exact)."""
-        slack = self.slack(queries)
-        membership = self.by_class(np.arange(len(self.X)), np.ones(len(self.X)))
-        for run, squares in squared_distances(queries, self.X, self.unit, h / self.unit):
-            if own is not None:
-                squares[np.arange(len(squares)), own[run]] = np.inf
-            distance = np.sqrt(np.maximum(squares, 0, out=squares), out=squares).T
-            distance *= self.unit
-            distance[distance <= slack[run]] = 0
-            yield Everyone(run, distance, membership)
-
-    def by_class(self, rows: Indices, weights: Array) -> csr_array:
-        """A (K, rows) matrix with each row's weight in its class. Sparse, as K may be large."""
-        places = self.classes[rows], np.arange(len(rows))
-        return csr_array((weights, places), shape=(self.K, len(rows)))
-
-    def distances_to_class(
-        self, c: int, queries: Array, depth: int, own: Indices | None = None
-    ) -> Array:
-        """The distances to the nearest members of class c, (depth, M), padded with infinity."""
-        members = self.X[self.classes == c]
-        if len(queries) <= FEW:
-            table = cdist(members / self.unit, queries / self.unit, "minkowski", p=self._search.p)
-            found = np.sort(table, axis=0)[: depth + 1]
-        else:
-            search = Neighbours(members, self.metric, self.unit)
-            found = search.nearest(queries, min(depth + 1, len(members)))[0].T
-        distance = np.full((depth + 1, len(queries)), np.inf)
-        distance[: len(found)] = found * self.unit
-        finds_itself = own is not None and self.classes[own] == c
-        return np.where(finds_itself, distance[1:], distance[:-1])
+        by_class = self.classes.argsort(kind="stable")
+        starts = self.classes[by_class].searchsorted(np.arange(self.K))
+        own_column = None if own is None else by_class.argsort()[own]
+        rounding = (self.slack(queries)[:, None] / self.unit) ** 2
+        X = self.X.take(by_class, axis=0)
+        for run, squares in squared_distances(queries, X, self.unit, min(h / self.unit, LARGEST)):
+            squares[squares <= rounding[run]] = 0
+            if own_column is not None:
+                squares[np.arange(len(squares)), own_column[run]] = np.inf
+            yield Everyone(run, squares, starts)
 
 
-def farther(distance: Array, than: Array, slack: Array) -> np.ndarray:
-    """Whether one distance exceeds another by more than rounding."""
-    return distance > than * (1 + ARITHMETIC) + slack
-
-
-def _steps(distance: Array, slack: Array) -> np.ndarray:
-    return farther(distance[1:], distance[:-1], slack)
+def pick(own: Indices | None, some: slice | Indices) -> Indices | None:
+    """The rows that some of the queries are, if this is leave-one-out."""
+    return None if own is None else own[some]

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.core.checks import Array, whole
+from coursekit.core.copies import distinct_rows
 from coursekit.core.kernels import log_ball_volume
 from coursekit.core.logs import log
-from coursekit.core.neighbours import Neighbours, distinct_rows
+from coursekit.core.neighbours import Neighbours
 from coursekit.density.base import DensityEstimator
 
 
