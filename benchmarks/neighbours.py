@@ -101,9 +101,8 @@ PROFILES = {
 
 
 def their_window(h: float, kernel: str = "epanechnikov") -> RadiusNeighborsClassifier:
-    return RadiusNeighborsClassifier(
-        h, weights=lambda d: PROFILES[kernel](d / h), outlier_label="most_frequent"
-    )
+    weights = "uniform" if kernel == "rectangular" else lambda d: PROFILES[kernel](d / h)
+    return RadiusNeighborsClassifier(h, weights=weights, outlier_label="most_frequent")
 
 
 def parzen_map(N: int, h: float, kernel: str = "epanechnikov") -> Race:
@@ -117,6 +116,49 @@ def parzen_map(N: int, h: float, kernel: str = "epanechnikov") -> Race:
         lambda: ck.ParzenClassifier(h, kernel).fit(X, y).predict(MAP)[covered],
         lambda: their_window(h, kernel).fit(X, y).predict(MAP)[covered],
         SAME,
+    )
+
+
+def rectangular_window(N: int, h: float) -> Race:
+    (X, y), queries = ripley(N), MAP[::4]
+    covered = ck.ParzenClassifier(h).fit(X, y).covers(queries)
+    return Race(
+        "Parzen posteriors, rectangular",
+        f"N = {N:,}, h = {h}",
+        "scikit-learn",
+        2,
+        lambda: ck.ParzenClassifier(h, "rectangular").fit(X, y).predict_proba(queries)[covered],
+        lambda: their_window(h, "rectangular").fit(X, y).predict_proba(queries)[covered],
+    )
+
+
+def gaussian_window(N: int, n_queries: int, h: float = 0.1) -> Race:
+    (X, y), queries = ripley(N), MAP[:: len(MAP) // n_queries]
+
+    def theirs() -> np.ndarray:
+        votes = rbf_kernel(queries, X, gamma=0.5 / h**2) @ np.eye(2)[y]
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    return Race(
+        f"Parzen posteriors, gaussian, {n_queries:,} queries",
+        f"N = {N:,}, h = {h}",
+        "a product with `rbf_kernel`",
+        2,
+        lambda: ck.ParzenClassifier(h, "gaussian").fit(X, y).predict_proba(queries),
+        theirs,
+    )
+
+
+def variable_window(N: int, k: int) -> Race:
+    (X, y), queries = ripley(N), MAP[::4]
+    theirs = KNeighborsClassifier(k + 1, weights=lambda d: PROFILES["epanechnikov"](d / d[:, -1:]))
+    return Race(
+        "Parzen posteriors, variable window",
+        f"N = {N:,}, k = {k}",
+        "scikit-learn",
+        2,
+        lambda: ck.ParzenClassifier(k=k).fit(X, y).predict_proba(queries),
+        lambda: theirs.fit(X, y).predict_proba(queries),
     )
 
 
@@ -201,6 +243,9 @@ def races() -> Iterator[Race]:
     yield from (race for N in (300, 5000) for race in knn_sweeps(N))
     yield from (parzen_map(300, 0.2), parzen_map(20_000, 0.05))
     yield from (parzen_map(300, 0.2, kernel) for kernel in ("quartic", "triangular"))
+    yield from (rectangular_window(300, 0.2), rectangular_window(20_000, 0.05))
+    yield from (gaussian_window(300, 10_000), gaussian_window(20_000, 500))
+    yield from (variable_window(300, 17), variable_window(20_000, 50))
     yield from (parzen_sweep(300, 0.4), parzen_sweep(5000, 0.1))
     yield from map(bayes_map, (300, 5000))
     yield from (potentials(300, 0.1), potentials(3000, 0.1))
