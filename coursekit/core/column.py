@@ -4,7 +4,7 @@ import numpy as np
 
 from coursekit.core.batches import CACHED, batches
 from coursekit.core.checks import Array
-from coursekit.core.rounding import STORAGE, same, storage_error
+from coursekit.core.rounding import STORAGE, storage_error, storage_error_of
 
 
 def ends(X: Array) -> list[list[float]]:
@@ -16,13 +16,22 @@ def ends(X: Array) -> list[list[float]]:
     return found
 
 
+def _distance(low: float, high: float) -> float:
+    """high - low, or 0 if that is only rounding."""
+    return high - low if high - low > storage_error_of(max(-low, high)) else 0.0
+
+
 class Column:
     """The values in order. `range` and `iqr` are 0 where their ends differ only by rounding."""
 
     def __init__(self, x: Array) -> None:
         self.values, self.N = np.sort(x), len(x)
-        self.range, self.iqr = self._between(0, 1), self._between(0.25, 0.75)
+        self.range = _distance(self.values.item(0), self.values.item(-1))
         self.step = self._rounding_step() if self.range else 0.0
+
+    @property
+    def iqr(self) -> float:
+        return _distance(self.quantile(0.25), self.quantile(0.75))
 
     def quantile(self, share: float) -> float:
         below, beyond = divmod(share * (self.N - 1), 1)
@@ -34,15 +43,11 @@ class Column:
         centred -= centred.sum() / self.N
         return float(centred @ centred / (self.N - 1)) ** 0.5
 
-    def _between(self, lower: float, upper: float) -> float:
-        low, high = self.quantile(lower), self.quantile(upper)
-        return 0.0 if same(low, high) else high - low
-
     def _rounding_step(self) -> float:
         """The typical gap between different values if some values repeat, and otherwise 0."""
         x = self.values
         gaps = x[1:] - x[:-1]
-        if gaps.min() > STORAGE * max(-x[0], x[-1]):
+        if gaps.min() > STORAGE * max(-x.item(0), x.item(-1)):
             return 0.0
         rises = np.flatnonzero(gaps)
         real_gaps = np.sort(gaps[rises[gaps[rises] > storage_error(x[rises + 1])]])

@@ -40,11 +40,6 @@ def storage_error_of(value: float) -> float:
     return 0.25 if error > 0.25 and abs(value) < 2.0**53 and value % 1 == 0 else error
 
 
-def same(low: float, high: float) -> bool:
-    """Whether two numbers, the smaller first, differ only by rounding."""
-    return high - low <= storage_error_of(max(-low, high))
-
-
 def is_constant(X: NDArray[np.float64]) -> NDArray[np.bool_]:
     """For each column, whether its values differ only by rounding."""
     low, high = X.min(axis=0), X.max(axis=0)

@@ -13,7 +13,7 @@ from coursekit.density.cross_validation import best_scale, loo_likelihood_loss, 
 
 def spread(x: Column, iqr_per_deviation: float = 1.34) -> float:
     """The standard deviation, or its estimate from the quartiles if that is smaller."""
-    return min(x.deviation(), x.iqr / iqr_per_deviation) if x.iqr else x.deviation()
+    return min(x.deviation(), x.iqr / iqr_per_deviation or np.inf)
 
 
 def normal_reference(N: int, D: int) -> float:

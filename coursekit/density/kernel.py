@@ -1,5 +1,6 @@
 """The kernel density estimate (chapter 03)."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -44,11 +45,11 @@ class KernelDensity(DensityEstimator):
         N, D = X.shape
         kernel = self._kernel = kernel_named(self.kernel)
         self._bounds = Bounds(self.bounds, D)
-        if outside := N - np.count_nonzero(self._bounds.contain(X)):
+        if self._bounds.columns and (outside := (~self._bounds.contain(X)).sum()):
             raise ValueError(f"{outside} point(s) lie outside the bounds {self.bounds}.")
         h = self.bandwidth_ = self._choose_bandwidth(X)
         self._centres = self._bounds.with_mirror_images(X, h * min(kernel.reach, GAUSSIAN_REACH))
-        self._log_divisor = np.log(N) + np.log(h).sum() + kernel.log_volume(D)
+        self._log_divisor = math.log(N) + sum(map(math.log, h)) + kernel.log_volume(D)
         if not isinstance(kernel, GaussianKernel):
             self._neighbours = Neighbours(self._centres, unit=h)
         return self._fitted(X)
