@@ -9,10 +9,9 @@ from sklearn.multiclass import OneVsRestClassifier
 
 import coursekit as ck
 from coursekit.core.checks import Array
-from coursekit.density.em_run import EM, Run
 from coursekit.density.histogram import MAX_BINS
 from coursekit.density.mixture import GaussianMixture
-from coursekit.density.restarts import random_start
+from coursekit.density.restarts import first_run
 
 SHAPES, DENSITIES, VOTES = "Lines and Gaussians", "A density for each class", "Votes of neighbours"
 
@@ -34,12 +33,7 @@ class Method:
 class QuickMixture(GaussianMixture):
     """A comparison fits dozens of mixtures, so each keeps its first run without a collapse."""
 
-    def _search(self, em: EM, K: int, max_iter: int) -> Run:
-        rng = np.random.default_rng(self.seed)
-        runs = (em.advance(em.begin(random_start(em.X, K, rng)), max_iter) for _ in range(5))
-        return next((run for run in runs if not run.collapse), None) or super()._search(
-            em, K, max_iter
-        )
+    restart = staticmethod(first_run)
 
 
 def methods_for(X: Array, n_classes: int) -> dict[str, Method]:

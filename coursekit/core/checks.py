@@ -1,6 +1,7 @@
 """Turn what users pass into float64 arrays, or say in one sentence why that is impossible."""
 
 from collections.abc import Collection
+from math import sqrt
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,6 +22,22 @@ TOO_FAR = "X has a point too far from the training data to measure."
 
 def as_numbers(values: ArrayLike, name: str, largest: float = LARGEST) -> Array:
     """Finite float64 numbers of any shape. May share memory with `values`."""
+    numbers = (
+        values if type(values) is np.ndarray and values.dtype == float else _floats(values, name)
+    )
+    flat = numbers.ravel("K")
+    # One quick pass clears ordinary data: no number is larger than the length of them all.
+    if not sqrt(np.vdot(flat, flat)) < largest and not np.abs(flat).max() <= largest:
+        table = np.atleast_1d(numbers)
+        where = tuple(np.argwhere(~(np.abs(table) <= largest))[0])
+        what = {"nan": "NaN (a missing value)", "inf": "infinity"}.get(
+            str(abs(table[where])), f"a number beyond the limit of {largest:g}"
+        )
+        raise ValueError(f"{name} contains {what} in row {where[0]}.")
+    return numbers
+
+
+def _floats(values: ArrayLike, name: str) -> Array:
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values; drop or fill them first.")
     if hasattr(values, "toarray"):
@@ -29,21 +46,11 @@ def as_numbers(values: ArrayLike, name: str, largest: float = LARGEST) -> Array:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"they are of type {array.dtype}")
-        numbers = as_typed(array) if array.dtype == np.float32 else np.asarray(array, np.float64)
+        return as_typed(array) if array.dtype == np.float32 else np.asarray(array, np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(
             f"{name} must hold real numbers, in rows of one length ({error})."
         ) from None
-    flat = numbers.ravel("K")
-    # One quick pass clears ordinary data: no number is larger than the length of them all.
-    if not np.vdot(flat, flat) ** 0.5 < largest and not np.abs(flat).max() <= largest:
-        table = np.atleast_1d(numbers)
-        where = tuple(np.argwhere(~(np.abs(table) <= largest))[0])
-        what = {"nan": "NaN (a missing value)", "inf": "infinity"}.get(
-            str(abs(table[where])), f"a number beyond the limit of {largest:g}"
-        )
-        raise ValueError(f"{name} contains {what} in row {where[0]}.")
-    return numbers
 
 
 def as_points(X: ArrayLike, name: str = "X") -> Array:

@@ -33,21 +33,37 @@ def mean_and_scatter(X: Array) -> tuple[Array, Array]:
 
 def deviations(X: Array, means: Array) -> Iterator[tuple[slice, Array]]:
     """x - mean for K means, a few rows of X at a time, each batch with shape (K, D, rows)."""
-    for rows in batches(len(X), means.size, max(CACHED, 256 * means.size)):
+    for rows in batches(len(X), means.size, max(2 * CACHED, 256 * means.size)):
         yield rows, np.ascontiguousarray(X[rows].T) - means[:, :, None]
 
 
-def weighted_scatters(X: Array, means: Array, weights: Array) -> Array:
-    """sum_i weights[k, i] (x_i - means[k])(x_i - means[k])^T for each k: shape (K, D, D)."""
-    scatters = np.zeros((len(means), X.shape[1], X.shape[1]))
+def weighted_scatters(X: Array, means: Array, weights: Array, diagonal: bool) -> Array:
+    """sum_i weights[k, i] (x_i - means[k])(x_i - means[k])^T for each k: shape (K, D, D).
+
+    With `diagonal`, the entries off the diagonal are left at 0.
+    """
+    K, D = means.shape
+    scatters = np.zeros((K, D) if diagonal else (K, D, D))
     for rows, differences in deviations(X, means):
-        scatters += (weights[:, None, rows] * differences) @ differences.mT
-    return (scatters + scatters.mT) / 2
+        weighted = weights[:, None, rows] * differences
+        scatters += np.vecdot(weighted, differences) if diagonal else weighted @ differences.mT
+    return scatters[:, None] * np.eye(D) if diagonal else (scatters + scatters.mT) / 2
 
 
 def constant_columns(mean: Array, covariance: Array) -> Mask:
     """The columns whose deviation is no more than the rounding of numbers as large as `mean`."""
     return np.sqrt(covariance.diagonal()) <= STORAGE * np.abs(mean)
+
+
+def clearly_invertible(means: Array, covariances: Array) -> bool:
+    """Whether one Gaussian, or each of several, is far wider than rounding in every direction."""
+    try:
+        whiten = np.linalg.inv(np.linalg.cholesky(covariances))
+    except np.linalg.LinAlgError:
+        return False
+    rounding = np.sqrt(ARITHMETIC * covariances.diagonal(0, -2, -1) + (STORAGE * means) ** 2)
+    in_deviations = whiten * rounding[..., None, :]
+    return bool(np.vdot(in_deviations, in_deviations) < 0.1)
 
 
 def redundant_columns(mean: Array, covariance: Array) -> Mask:
@@ -56,6 +72,8 @@ def redundant_columns(mean: Array, covariance: Array) -> Mask:
     The covariance is singular if there are any, and has an inverse once they are dropped.
     `mean` only says how large the numbers are, and so how much of their spread is rounding.
     """
+    if clearly_invertible(mean, covariance):
+        return np.zeros(len(mean), dtype=bool)
     redundant = constant_columns(mean, covariance)
     deviation = np.where(redundant, 1, np.sqrt(covariance.diagonal()))
     correlation = covariance / deviation / deviation[:, None]

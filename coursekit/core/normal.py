@@ -5,6 +5,8 @@ import numpy as np
 from coursekit.core.checks import Array
 from coursekit.core.covariance import deviations
 
+ROOT_TWO_PI = float(np.sqrt(2 * np.pi))
+
 
 def normal_logpdf(X: Array, means: Array, covariances: Array) -> Array:
     """log N(x | mean, covariance) for K Gaussians at once.
@@ -13,13 +15,15 @@ def normal_logpdf(X: Array, means: Array, covariances: Array) -> Array:
     With covariance = L L^T, the Mahalanobis distance is the length of L^-1 (x - mean).
     """
     L = np.linalg.cholesky(covariances)
-    whiten, result = np.linalg.inv(L), np.empty((len(means), len(X)))
+    scales = L.diagonal(axis1=1, axis2=2)
+    diagonal = np.count_nonzero(L) == scales.size  # then L^-1 only rescales each column
+    whiten = 1 / scales[:, :, None] if diagonal else np.linalg.inv(L)
+    result = np.empty((len(means), len(X)))
     for rows, differences in deviations(X, means):
-        z = whiten @ differences if X.shape[1] > 1 else whiten * differences
+        z = whiten * differences if diagonal else whiten @ differences
         np.einsum("kdn,kdn->kn", z, z, out=result[:, rows])
-    log_determinant = 2 * np.log(L.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
-    result += X.shape[1] * np.log(2 * np.pi) + log_determinant
     result *= -0.5
+    result -= np.log(ROOT_TWO_PI * scales).sum(axis=1, keepdims=True)
     return result
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coursekit.core.checks import Array
-from coursekit.core.covariance import redundant_columns
+from coursekit.core.covariance import clearly_invertible, redundant_columns
 from coursekit.density.em import Mixture, restrict
 
 # A spike rests on a handful of different rows, and is this thin beside the average component.
@@ -20,6 +20,8 @@ def rows_needed(covariance: str, D: int) -> int:
 def flat_component(X: Array, offset: Array, mixture: Mixture) -> str | None:
     """Names a component whose width in some direction is only rounding. X is centred."""
     sizes = np.abs(offset) + SUMMING * (np.abs(mixture.means) + np.abs(X).mean(axis=0))
+    if clearly_invertible(sizes, mixture.covariances):
+        return None
     for k, (size, covariance) in enumerate(zip(sizes, mixture.covariances, strict=True)):
         if redundant_columns(size, covariance).any():
             return f"component {k} has shrunk onto a point or a line of the data"

@@ -30,8 +30,9 @@ from coursekit.core.checks import (
     one_of,
 )
 from coursekit.core.covariance import as_covariance, weighted_scatters
-from coursekit.core.logs import exp_above, largest, leaders, log
+from coursekit.core.logs import leaders, log
 from coursekit.core.normal import normal_logpdf
+from coursekit.core.softmax import softmax
 
 COVARIANCES = ("full", "shared", "diagonal", "spherical")
 MEMBERSHIPS = ("soft", "hard")
@@ -68,14 +69,11 @@ def e_step(
     except np.linalg.LinAlgError:
         raise CollapseError("Each covariance must be positive definite, but one is not.") from None
     joint += log(weights)[:, None]
-    top = largest(joint)
     if one_of(membership, "membership", MEMBERSHIPS) == "hard":
-        return np.eye(len(weights))[:, leaders(joint).argmax(axis=0)].T, float(top.sum())
-    joint -= top  # so that the largest term is 1, and no point's sum underflows
-    shares = exp_above(joint)
-    total = shares.sum(axis=0)
-    shares /= total
-    return shares.T, float(top.sum() + np.log(total).sum())
+        best = leaders(joint).argmax(axis=0)
+        return np.eye(len(weights))[:, best].T, float(joint.max(axis=0).sum())
+    shares, log_densities = softmax(joint)
+    return shares.T, float(log_densities.sum())
 
 
 def m_step(X: ArrayLike, responsibilities: ArrayLike, covariance: str = "full") -> Mixture:
@@ -84,11 +82,12 @@ def m_step(X: ArrayLike, responsibilities: ArrayLike, covariance: str = "full") 
     if r.ndim != 2 or r.shape[1] != len(X) or r.min() < 0:
         raise ValueError(f"responsibilities must be {len(X)} rows of numbers from 0 to 1.")
     counts = r.sum(axis=1)
-    if not counts.all():
+    if np.count_nonzero(counts) < len(counts):
         raise CollapseError(f"Component {counts.argmin()} holds no points, so it has no mean.")
     weights = counts / counts.sum()
     means = r @ X / counts[:, None]
-    covariances = weighted_scatters(X, means, r) / counts[:, None, None]
+    diagonal = covariance in ("diagonal", "spherical")
+    covariances = weighted_scatters(X, means, r, diagonal) / counts[:, None, None]
     return Mixture(weights, means, restrict(covariances, weights, covariance))
 
 
@@ -97,7 +96,7 @@ def restrict(covariances: Array, weights: Array, kind: str) -> Array:
     K, D, _ = covariances.shape
     match one_of(kind, "covariance", COVARIANCES):
         case "shared":
-            return np.tile((weights[:, None, None] * covariances).sum(axis=0), (K, 1, 1))
+            return np.array([(weights[:, None, None] * covariances).sum(axis=0)] * K)
         case "diagonal":
             return covariances * np.eye(D)
         case "spherical":
@@ -114,6 +113,6 @@ def as_mixture(weights: ArrayLike, means: ArrayLike, covariances: ArrayLike, D: 
         raise ValueError(f"means must be rows of {D} number(s), but its shape is {centres.shape}.")
     if spreads.shape[:1] != (K,):
         raise ValueError(f"covariances must hold one entry for each of the {K} means.")
-    if spreads.shape != (K, D, D) or (spreads != spreads.mT).any():
+    if spreads.shape != (K, D, D) or np.count_nonzero(spreads != spreads.mT):
         spreads = np.array([as_covariance(spread, "Each covariance", D) for spread in spreads])
     return Mixture(as_probabilities(weights, "weights", K), centres, spreads)

@@ -1,7 +1,7 @@
 """A mixture of Gaussians, fitted by expectation-maximisation (chapter 08)."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +19,21 @@ from coursekit.core.normal import normal_logpdf, normal_sample
 from coursekit.density.base import DensityEstimator
 from coursekit.density.collapse import rows_needed
 from coursekit.density.em import COVARIANCES, MEMBERSHIPS, Mixture, as_mixture, e_step, restrict
-from coursekit.density.em_run import EM, Run, Step
+from coursekit.density.em_run import EM, Run
 from coursekit.density.restarts import best_run
 
-MAX_CELLS = 100_000  # in the K covariances, which every step of every start keeps
+MAX_CELLS = 100_000  # in the K covariances, which every start and every step of the history keep
+
+
+class Step(NamedTuple):
+    weights: Array
+    means: Array
+    covariances: Array
+    log_likelihood: float
+
+    @property
+    def mixture(self) -> Mixture:
+        return Mixture(self.weights, self.means, self.covariances)
 
 
 @dataclass(eq=False)
@@ -58,15 +69,19 @@ class GaussianMixture(DensityEstimator):
     seed: int = 0
     membership: str = "soft"
 
+    restart = staticmethod(best_run)  # how a run is found when no start is given
+
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         X = self._training_points(X)
         K, D = whole(self.n_components, "n_components", len(X)), X.shape[1]
         require_few_columns(K, D, MAX_CELLS)
         require_room(len(X), K, "responsibilities", "use fewer components")
         max_iter = whole(self.max_iter, "max_iter", least=0)
-        offset = np.quantile(X, 0.5, axis=0, method="lower")
+        sample = np.sort(X[:: len(X) // 1000 + 1], axis=0)
+        offset = sample[(len(sample) - 1) // 2]  # a median, which no outlier can move far
+        X = np.subtract(X, offset, order="F")
         em = EM(
-            np.subtract(X, offset, order="F"),
+            X,
             offset,
             one_of(self.covariance, "covariance", COVARIANCES),
             one_of(self.membership, "membership", MEMBERSHIPS),
@@ -74,24 +89,22 @@ class GaussianMixture(DensityEstimator):
         )
         if self.start is None:
             run = self._search(em, K, max_iter)
-            order = np.lexsort(run.history[-1].means.T[::-1])
+            order = np.lexsort(run.mixtures[-1].means.T[::-1])
         else:
             run = em.advance(em.begin(self._given_start(K, offset)), max_iter)
             order = np.arange(K)
         self.history_ = [
-            Step(weights[order], means[order] + offset, covariances[order], log_likelihood)
-            for weights, means, covariances, log_likelihood in run.history
+            Step(m.weights[order], m.means[order] + offset, m.covariances[order], log_likelihood)
+            for m, log_likelihood in zip(run.mixtures, run.log_likelihoods, strict=True)
         ]
-        self.weights_, self.means_, self.covariances_ = self.history_[-1].mixture
-        self.log_likelihood_ = e_step(em.X, *run.history[-1].mixture)[1]
+        self.weights_, self.means_, self.covariances_, self.log_likelihood_ = self.history_[-1]
+        if self.membership == "hard":
+            self.log_likelihood_ = e_step(X, *run.mixtures[-1])[1]
         in_matrix = D * (D + 1) // 2
-        spreads = {"full": K * in_matrix, "shared": in_matrix, "diagonal": K * D, "spherical": K}
-        self.n_parameters_ = K - 1 + K * D + spreads[self.covariance]
-        self.n_iter_ = len(run.history) - 1
+        free = {"full": K * in_matrix, "shared": in_matrix, "diagonal": K * D, "spherical": K}
+        self.n_parameters_ = K - 1 + K * D + free[self.covariance]
+        self.n_iter_, self.stop_reason_ = run.n_iter, run.stop_reason
         self.converged_, self.collapsed_ = run.converged, run.collapse is not None
-        self.stop_reason_ = "converged" if run.converged else f"reached max_iter = {max_iter}"
-        if run.collapse:
-            self.stop_reason_ = f"collapsed: {run.collapse}"
         return self._fitted(X)
 
     def logpdf(self, X: ArrayLike) -> Array:
@@ -141,7 +154,7 @@ class GaussianMixture(DensityEstimator):
                 f"{K} component(s) with {em.covariance} covariance need at least {needed} rows, "
                 f"but X has {N}; use fewer components or a simpler covariance."
             )
-        if run := best_run(em, K, max_iter, np.random.default_rng(self.seed)):
+        if run := self.restart(em, K, max_iter, self.seed):
             return run
         mean, scatter = mean_and_scatter(em.X)
         covariance = restrict(scatter[None] / N, np.ones(1), em.covariance)[0]

@@ -1,6 +1,6 @@
 """EM finds the peak nearest its start, so try many starts and follow the promising ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle, islice, product
 
@@ -44,26 +44,40 @@ def random_start(
     return Mixture(np.full(K, 1 / K), X[rows], np.tile(covariance, (K, 1, 1)))
 
 
-def best_run(em: EM, K: int, max_iter: int, rng: np.random.Generator) -> Run | None:
+def best_run(em: EM, K: int, max_iter: int, seed: int) -> Run | None:
     """The most likely run without a collapse, or None if they all collapse."""
-    N, D = em.X.shape
+    (N, D), rng = em.X.shape, np.random.default_rng(seed)
     size = max(SEARCH_ROWS, 10 * K * (D + 1))
     search = em if N <= size else replace(em, X=np.asfortranarray(rng.choice(em.X, size, False)))
     kinds = islice(cycle(product((True, False), repeat=2)), ROUNDS[0][0])
     runs = [search.begin(random_start(search.X, K, rng, *kind)) for kind in kinds]
     for count, iterations in ROUNDS:
-        runs = _promote(search, runs, count, min(iterations, max_iter))
-    if search is not em:
+        waiting = iter(runs)
+        survivors = islice(_survivors(search, waiting, min(iterations, max_iter)), count)
+        # The steps of so many runs would fill the memory, so the winner's are made again later.
+        runs = _ranked(map(Run.ends_only, survivors)) + list(waiting)
+    if search is em:
+        finalists: Iterable[Run] = (Run(run.mixtures[:1]) for run in runs)
+    else:
         # The sample can miss a small, distant cluster, so some fresh starts see every row.
-        finalists = [run.history[-1].mixture for run in runs[:2]]
-        finalists += [random_start(em.X, K, rng) for _ in range(3)]
-        runs = _promote(em, map(em.begin, finalists), len(finalists), min(10, max_iter))
-    return next(iter(_promote(em, runs, 1, max_iter)), None)
+        starts = [run.mixtures[-1] for run in runs[:2]]
+        starts += [random_start(em.X, K, rng) for _ in range(3)]
+        finalists = _ranked(_survivors(em, map(em.begin, starts), min(10, max_iter)))
+    return next(_survivors(em, finalists, max_iter), None)
 
 
-def _promote(em: EM, runs: Iterable[Run], count: int, max_iter: int) -> list[Run]:
-    """Advance runs in turn until `count` have survived. Rank those, then the ones left waiting."""
-    waiting = iter(runs)
-    advanced = (em.advance(run, max_iter) for run in waiting)
-    survivors = islice((run for run in advanced if not run.collapse), count)
-    return sorted(survivors, key=lambda run: -run.history[-1].log_likelihood) + list(waiting)
+def first_run(em: EM, K: int, max_iter: int, seed: int) -> Run | None:
+    """The first of a few runs that does not collapse. Only if all do is there a knockout."""
+    rng = np.random.default_rng(seed)
+    runs = (em.begin(random_start(em.X, K, rng)) for _ in range(5))
+    return next(_survivors(em, runs, max_iter), None) or best_run(em, K, max_iter, seed)
+
+
+def _survivors(em: EM, runs: Iterable[Run], max_iter: int) -> Iterator[Run]:
+    """Advance the runs one at a time, as they are asked for, and pass over those that collapse."""
+    advanced = (em.advance(run, max_iter) for run in runs)
+    return (run for run in advanced if not run.collapse)
+
+
+def _ranked(runs: Iterable[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: -run.log_likelihoods[-1])

@@ -159,6 +159,24 @@ def test_a_large_table_keeps_its_small_cluster_in_linear_memory():
     assert peak < 30 * x.nbytes
 
 
+def test_the_steps_of_losing_starts_are_not_kept():
+    X = np.random.default_rng(0).standard_normal((100, 60))
+    tracemalloc.start()
+    model = ck.GaussianMixture(2, "spherical", max_iter=20).fit(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200 * model.covariances_.nbytes  # 60 starts of 20 steps would be 1,200
+
+
+def test_the_winner_of_the_restarts_has_its_whole_history():
+    model = ck.GaussianMixture(3).fit(FAITHFUL)
+    again = ck.GaussianMixture(3, start=model.history_[0].mixture, max_iter=70).fit(FAITHFUL)
+    assert len(model.history_) == model.n_iter_ + 1 > len(again.history_) == 71
+    for step, repeated in zip(model.history_, again.history_, strict=False):
+        assert_allclose(step.covariances, repeated.covariances)
+        assert step.log_likelihood == pytest.approx(repeated.log_likelihood)
+
+
 def test_singular_data_name_the_column():
     table = pd.DataFrame(blobs()[0], columns=["a", "b"])
     with pytest.raises(ValueError, match="column 'c' is constant"):
