@@ -185,8 +185,9 @@ def hills(ax: np.ndarray) -> None:
     for panel, weights, title in zip(ax, ((0, 1), PRIORS), titles, strict=True):
         panel.set_aspect("equal")
         shade(panel, xs, ys, ck.Normals(weights, means, covariances).pdf_grid(xs, ys), top=0.011)
+        for c, X in enumerate(birds):  # an absent species keeps its place in the legend
+            points(panel, X if weights[c] else X[:0], SPECIES[c], **class_style(c))
         for c in np.flatnonzero(weights).tolist():
-            points(panel, birds[c], SPECIES[c], markersize=4.5, **class_style(c))
             for r, dashes in ((1, "-"), (2, ":")):
                 look = {"color": INK, "lw": 1.2, "ls": dashes, "label": f"r = {r}", "zorder": 4}
                 ellipse(panel, means[c], covariances[c], r, **look)

@@ -249,7 +249,7 @@ def drag_means(ax: np.ndarray, K: int, means: Array) -> None:
     for k in range(K):
         ellipse(ax[0], means[k], np.eye(2), color=class_style(k)["color"])
     handles(ax[0], means[:K], "class mean")
-    points(ax[0], means[K:], "mean not in use", color=GREY)
+    points(ax[0], means[K:], "mean not in use", color=GREY, clip_on=False)
     ax[0].set(xlim=(-7, 7), ylim=(-5, 5), aspect="equal", xlabel="x₁", ylabel="x₂")
     useful = np.sum(eigenvalues >= 0.005)
     ax[0].set_title(f"K = {K}, D = 2. Eigenvalues above zero: {useful}")
@@ -351,7 +351,8 @@ def shrink(ax: np.ndarray, shrinkage: float, seed: int) -> None:
     scale = model.transform(X).std(axis=0)
     sets = [("training", X, y, 6), ("new", X_new, y_new, 3.5)]
     for panel, (name, images, labels, size) in zip(ax, sets, strict=True):
-        class_points(panel, model.transform(images) / scale, labels, markersize=size)
+        digits = [f"digit {label}" for label in labels]
+        class_points(panel, model.transform(images) / scale, digits, markersize=size)
         _square(panel, 3.8, ("first direction (rescaled)", "second direction (rescaled)"))
         wrong = np.mean(model.predict(images) != labels)
         panel.set_title(f"{len(labels)} {name} images: {wrong:.0%} wrong")
@@ -376,7 +377,8 @@ def blind_spots(ax: np.ndarray) -> None:
         name = "Irises" if X is sepals else "A made-up ring"
         panel.set(aspect="equal", title=f"{name}: {_errors(X, y)} of {len(y)} wrong")
     missed = sepals[model.predict(sepals) != species]
-    points(ax[1], missed, "Fisher's error", markersize=13, mfc="none", markeredgecolor=INK)
+    ring_look = {"markerfacecolor": "none", "markeredgecolor": INK, "markeredgewidth": 1.1}
+    points(ax[1], missed, "Fisher's error", markersize=13, **ring_look)
     widths = np.array([1.8, 4.6])
     ax[1].plot((16.5 + 5 * widths) / 6, widths, "-.", color=INK, lw=1.2, label="a perfect line")
     ax[0].set(xlabel="x₁", ylabel="x₂")

@@ -63,6 +63,11 @@ def _posterior_map(ax: Axes, xs: Array, ys: Array, log_odds: Array) -> None:
     ax.plot([], [], color=INK, linewidth=1.5, label="boundary")
 
 
+def _snapped(means: Array) -> Array:
+    """To the nearest tenth, so that a hand can make two means exactly equal."""
+    return np.round(means, 1)
+
+
 def _gaussians(ax: Axes, means: Array, covariances: Any) -> None:
     """Means to drag, each inside its ellipse at Mahalanobis distance 2."""
     for k, (mean, covariance) in enumerate(zip(means, covariances, strict=True)):
@@ -213,7 +218,7 @@ def shared(
 ) -> None:
     """Left: two equal ellipses, with a straight boundary and parallel bands of equal posterior.
     Right: along the line through the means, the posterior is an S-shaped curve."""
-    covariance = _covariance(deviation, deviation, correlation)
+    means, covariance = _snapped(means), _covariance(deviation, deviation, correlation)
     _two_classes(ax, means, [covariance] * 2, prior)
     w = np.linalg.solve(covariance, means[1] - means[0])
     w0 = logit(prior) - w @ means.mean(axis=0)
@@ -262,10 +267,10 @@ def fisher_plane(ax: Axes) -> None:
     height=4.0,
     controls={
         "first": Slider(0.5, 2.5, 0.7, "class 1: σ₁", step=0.1),
-        "means": Points([[-1.0, -0.3], [1.2, 0.4]]),
-        "prior": PRIOR,
         "second": Slider(0.5, 2.5, 1.0, "class 1: σ₂", step=0.1),
         "correlation": Slider(-0.9, 0.9, 0.0, "class 1: correlation", step=0.1),
+        "prior": PRIOR,
+        "means": Points([[-1.0, -0.3], [1.2, 0.4]]),
     },
 )
 def separate(
@@ -274,7 +279,7 @@ def separate(
     """Left: a narrow class beside a wide one. The boundary is a closed curve around the narrow
     class. Right: along the line through the means, its posterior rises and then falls again."""
     covariances = [1.5**2 * np.eye(2), _covariance(first, second, correlation)]
-    a = _two_classes(ax, means, covariances, prior)
+    a = _two_classes(ax, _snapped(means), covariances, prior)
     equal = np.allclose(covariances[0], covariances[1])
     title = "Equal covariances" if equal else "Different covariances"
     if a.min() >= 0 or a.max() <= 0:
@@ -293,7 +298,7 @@ def three_classes(ax: Axes, means: Array, size: float) -> None:
     """Three Gaussian classes. Classes 0 and 1 have equal ellipses and a straight boundary. Class 2
     has a smaller ellipse, and both of its boundaries are curved."""
     covariances = np.multiply.outer([1, 1, size**2], _covariance(1.3, 1.1, 0.3))
-    xs, ys, grid = SQUARE
+    means, (xs, ys, grid) = _snapped(means), SQUARE
     regions(ax, xs, ys, _scores(grid, [1 / 3] * 3, means, covariances).T)
     _gaussians(ax, means, covariances)
     title = "All three covariances are equal" if np.isclose(size, 1) else "Class 2 differs"

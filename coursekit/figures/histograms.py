@@ -23,6 +23,7 @@ from coursekit.plots.style import AMBER, BLUE, GREY, RED
 
 TWELVE = np.array([2.1, 2.4, 2.3, 2.4, 2.47, 2.7, 2.6, 2.65, 3.3, 3.39, 3.8, 3.87])
 DURATION, PER_MINUTE = "eruption length (min)", "density (per min)"
+POWERS_OF_TEN = [(f"10{raised}", 10**power) for power, raised in enumerate("²³⁴⁵⁶⁷⁸⁹", start=2)]
 
 
 def _eruptions() -> Array:
@@ -220,7 +221,7 @@ def two_dimensions(ax: Axes) -> None:
 
 @figure(
     controls={
-        "N": Choice([10**power for power in range(2, 10)], 1000, "points N", slider=True),
+        "N": Choice(POWERS_OF_TEN, 1000, "points N", slider=True),
         "M": Slider(2, 10, 5, "bins per axis M"),
     }
 )
@@ -230,7 +231,8 @@ def empty_bins(ax: Axes, N: int, M: int) -> None:
     D = np.arange(1, 21)
     share = np.exp(N * np.log1p(-(float(M) ** -D)))
     ax.plot(D, share, "o-", color=BLUE, clip_on=False)
-    ax.set(xlim=(0.5, 20.5), ylim=(0, 1), xticks=D, xlabel="dimensions D", ylabel="empty cells")
+    ax.set(xlim=(0.5, 20.5), ylim=(0, 1.05), xticks=D)
+    ax.set(xlabel="dimensions D", ylabel="empty cells")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     when = f"from D = {D[share > 0.5][0]}" if share[-1] > 0.5 else "only beyond D = 20"
-    ax.set_title(f"{N:,} points, {M} bins per axis: most cells are empty {when}", pad=9)
+    ax.set_title(f"{N:,} points, {M} bins per axis: most cells are empty {when}")

@@ -286,6 +286,7 @@ def tree(ax: Axes) -> None:
     outlines = [[(a, b), (c, b), (c, d), (a, d)] for (a, b), (c, d) in boxes]
     tints = [(BLUE, 0.25 * is_touched) for is_touched in touched]
     ax.add_collection(PolyCollection(outlines, facecolors=tints, edgecolors=GREY, linewidths=0.7))
+    ax.fill([], [], facecolor=(BLUE, 0.25), edgecolor=GREY, label="a box that the ball touches")
     ax.set(xlim=RIPLEY_LIMITS[0], ylim=RIPLEY_LIMITS[1], **PLANE)
     ax.set_title(f"The ball touches {sum(touched)} of {len(boxes)} boxes")
 

@@ -121,6 +121,7 @@ def kinks(ax: np.ndarray, x: Array, k: int) -> None:
     """Left: the distance to each of four points is a V shape, and the second smallest distance is
     a zigzag along them. Right: the estimate is unbroken, with a sharp peak at each low corner of
     the zigzag. Its peaks lie between the points."""
+    x = x.round(1)  # so that a hand can put one point exactly on another
     # The corners lie at the points and half-way between two of them.
     xs = np.union1d(np.linspace(0, 10, 401), (x[:, None] + x) / 2)
     model = ck.KNNDensity(k).fit(x)
@@ -206,6 +207,7 @@ def surfaces(ax: np.ndarray) -> None:
         panel.plot_surface(*np.meshgrid(xs, ys), Z, rstride=1, cstride=1, linewidth=0, **look)
         panel.set(xlabel="coordinate 1", ylabel="coordinate 2", xlim=(-3, 8), ylim=(-5, 8))
         panel.set(xticks=[0, 5], yticks=[0, 5], zticks=[0, 0.05, 0.1, 0.15], zlim=(0, 0.15))
+        panel.text2D(0, 0.88, "density", transform=panel.transAxes)
         panel.view_init(elev=20, azim=-130)
         panel.set_box_aspect((11, 13, 10), zoom=1.03)
         panel.set_title(f"{name} density: top at {Z.max():.2f}")

@@ -249,6 +249,7 @@ def points_arrive(ax: np.ndarray, prior_mean: float, prior_deviation: float, N: 
     rug(ax[0], x[:N], None)
     heights_up_to(ax[0], 1.05)
     ax[0].set(xlim=(11.5, 15.5), xlabel="mean alcohol μ (%)", ylabel="height ÷ peak height")
+    ax[0].set_xticks(range(12, 16))
     ax[0].set_title(f"The data have {N / variance / precisions[N]:.0%} of the weight")
 
     ax[1].axhline(prior_mean, **PRIOR)
@@ -266,9 +267,9 @@ def _beta(theta: Array, a: float, b: float) -> Array:
 @figure(
     controls={
         "a": Slider(1, 10, 2, "prior a"),
+        "b": Slider(1, 10, 2, "prior b"),
         "chinstraps": Slider(0, 20, 0, "Chinstraps seen"),
         "others": Slider(0, 20, 5, "others seen"),
-        "b": Slider(1, 10, 2, "prior b"),
     }
 )
 def class_probability(ax: Axes, chinstraps: int, others: int, a: int, b: int) -> None:

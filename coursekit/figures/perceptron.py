@@ -53,7 +53,9 @@ def _arrow(ax: Axes, start: ArrayLike, step: ArrayLike, colour: str, name: str =
     units: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches"}
     ax.quiver(*start, *step, color=colour, width=0.022, zorder=7, **units)
     if name:
-        x, y = start + step + 0.3 * step / max(float(np.linalg.norm(step)), 1e-9)
+        x, y = (
+            start + step + (0.22 + 0.05 * len(name)) * step / max(float(np.linalg.norm(step)), 1e-9)
+        )
         ax.text(x, y, name, color=colour, weight="bold", ha="center", va="center", clip_on=True)
 
 
@@ -70,7 +72,7 @@ def _sides(ax: Axes, w: ArrayLike) -> None:
         ends, normal = _line(w), FAR * w[1:] / np.linalg.norm(w[1:])
         for k, side in enumerate([-normal, normal]):
             corners = np.vstack([ends, ends[::-1] + side])
-            ax.fill(*corners.T, color=class_style(k)["color"], alpha=0.13, linewidth=0)
+            ax.fill(*corners.T, color=class_style(k)["color"], alpha=0.2, linewidth=0)
     ax.plot(*ends.T, color=INK, linewidth=1.3, label="boundary")
 
 
@@ -146,7 +148,7 @@ def count_and_criterion(ax: np.ndarray) -> None:
     ax[1].set(title="The criterion points downhill", ylabel="criterion J")
 
 
-@figure(rows=2, columns=2, height=5.8)
+@figure(rows=2, columns=2, height=5.8, sharex=True, sharey=True)
 def two_updates(ax: np.ndarray) -> None:
     """Four pictures of two updates. On the left a mistaken point is ringed, and its signed point is
     added to the tip of w. On the right the boundary has turned. The second update ends all
@@ -160,8 +162,12 @@ def two_updates(ax: np.ndarray) -> None:
             _arrow(panel, [0, 0], v, INK, "w")
             _square(panel, 2.2)
             panel.set_title(f"{when} the {name}: {np.sum(SIX_Z @ v <= 0)} mistakes")
+            panel.label_outer()
         before.plot(*np.array([[0, 0], SIX[i]]).T, ":", color=GREEN)
-        _arrow(before, w, SIX_Z[i], GREEN, "+x" if SIX_Y[i] > 0 else "−x")
+        _arrow(before, w, SIX_Z[i], GREEN)
+        beside = w + SIX_Z[i] / 2 + [-0.45 * SIX_Y[i], -0.35]
+        sign = "+x" if SIX_Y[i] > 0 else "−x"
+        before.text(*beside, sign, color=GREEN, weight="bold", ha="center", va="center")
         w = w + SIX_Z[i]
 
 
@@ -224,10 +230,10 @@ def stepper(ax: np.ndarray, rows: Array, step: int) -> None:
         latest = X[[row]] if step else latest
         ax[0].set_title("w = ({:.0f}, {:.1f}, {:.1f})".format(*w))
         ending = "No end within" if errors[-1] else "The whole run needs"
-        ax[1].set_title(f"{ending} {len(history) - 1} updates")
+        ax[1].set_title(f"{ending} {len(history) - 1} update{'s' * (len(history) != 2)}")
     _sides(ax[0], w)
-    _targets(ax[0], X, 2 * rows[:, 2] - 1, markersize=8)
-    points(ax[0], latest, "latest update", **RING | {"markersize": 16})
+    _targets(ax[0], X, 2 * rows[:, 2] - 1, markersize=8, clip_on=False)
+    points(ax[0], latest, "latest update", clip_on=False, **RING | {"markersize": 16})
     _square(ax[0], 2.5)
     ax[1].plot(errors, ":", color=GREY, linewidth=1.2)
     ax[1].plot(errors[: step + 1], "o-", color=INK, markersize=4, clip_on=False)
@@ -362,7 +368,7 @@ def slow_or_never(ax: np.ndarray, patience: int) -> None:
     for panel, errors, name in zip(ax, _penguin_runs(), "AB", strict=True):
         seen = errors[: patience + 1]
         panel.plot(seen, color=BLUE, linewidth=0.6)
-        panel.set(xlim=(0, 1200), ylim=(0, 25), xlabel="updates")
+        panel.set(xlim=(0, 1200), xticks=[0, 500, 1000], ylim=(0, 25), xlabel="updates")
         state = "still running" if seen[-1] else f"done after {len(seen) - 1}"
         panel.set_title(f"Table {name}: {state}")
     ax[0].set_ylabel("mistakes")

@@ -96,7 +96,9 @@ def two_failures(ax: np.ndarray) -> None:
         _window(panel, query, distances[5], "the six nearest")
         handles(panel, query, "query", markersize=7)
         _scene(panel, "iris")
-    ax[0].text(4.5, 1.44, f"{np.sum((IRIS.X == [4.5, 1.5]).all(axis=1))} flowers", ha="center")
+    twins = f"{np.sum((IRIS.X == [4.5, 1.5]).all(axis=1))} flowers"
+    pointer = {"arrowstyle": "-", "color": GREY, "shrinkB": 5}
+    ax[0].annotate(twins, (4.5, 1.5), (4.17, 1.43), arrowprops=pointer)
     ax[0].set(xlim=(4.15, 4.87), ylim=(1.36, 2.08), title="A near twin is outvoted")
     ax[1].set(xlim=(0.6, 8.3), ylim=(-1.5, 2.9), title="Far from all data, a sure answer")
 
@@ -104,6 +106,7 @@ def two_failures(ax: np.ndarray) -> None:
 @figure(
     columns=2,
     height=3.7,
+    width_ratios=[1.3, 1],
     controls={
         "weights": Choice(list(WEIGHTS), "distance", "weights", same_axes=True),
         "k": Slider(1, 15, 7, "neighbours k"),
@@ -122,11 +125,11 @@ def weighted_vote(ax: np.ndarray, weights: str, k: int, query: Array) -> None:
     class_points(ax[0], X, y, markersize=7)
     handles(ax[0], query, "query", markersize=8)
     _scene(ax[0], "few")
-    ax[0].set(xlim=(-0.8, 0.8), ylim=(-0.1, 1.15))
+    ax[0].set(xlim=(-1.1, 0.6), ylim=(-0.1, 1.15))
     ax[0].set_title(f"Neighbours: {np.sum(y[nearest] == 0)} against {np.sum(y[nearest] == 1)}")
     ax[1].vlines(d, 0, w, colors=[CLASS_COLOURS[c] for c in y[nearest]], linewidth=1.2)
     class_points(ax[1], np.column_stack([d, w]), y[nearest], [0, 1], markersize=7)
-    ax[1].set_xlim(0, 0.5 if d[-1] < 0.5 else 1.5)
+    ax[1].set_xlim(0, 0.5 if d[-1] < 0.5 else 1.6)
     ax[1].set(ylim=(0, 1.08), xlabel="distance", ylabel="weight / largest weight")
     totals = np.bincount(y[nearest], w, 2)
     ax[1].set_title(f"Total weights: {totals[0]:.2f} against {totals[1]:.2f}")
@@ -157,8 +160,8 @@ def kernels(ax: np.ndarray) -> None:
     The Gaussian comes ever closer to zero and never reaches it."""
     u = np.linspace(0, 3.5, 701)
     for n, (name, kernel) in enumerate(KERNELS.items()):
-        look = {"color": [INK, *CLASS_COLOURS][n], "linestyle": DASHES[n - 1]}
-        ax[int(kernel.reach > 1)].plot(u, kernel.profile(u), label=name, **look)
+        look = {"color": CLASS_COLOURS[n], "linestyle": DASHES[n]}  # as in chapter 03
+        ax[int(kernel.reach > 1)].plot(u, kernel.profile(u), label=name.capitalize(), **look)
     ax[0].set(xlim=(0, 1.5), xlabel="u = distance / h", ylabel="weight κ(u)", title="Finite")
     ax[1].set(xlim=(0, 3.5), xlabel="u = distance / h", title="Never zero")
 
@@ -211,7 +214,7 @@ def choosing_h(ax: np.ndarray) -> None:
     tests = [100 - 100 * model.score(*_ripley_test()) for model in models]
     ax[1].plot(widths[::2], tests, color=RED, linestyle="-.", label="test error")
     _bayes_error(ax[1], (0.031, 3.1))
-    ax[0].set(ylim=(-0.5, 32), xlabel="width h (cm)", ylabel="% of points", title="Iris petals")
+    ax[0].set(ylim=(-0.5, 35), xlabel="width h (cm)", ylabel="% of points", title="Iris petals")
     ax[1].set(xlabel="width h", title="Ripley's data")
 
 
@@ -283,7 +286,9 @@ def training(ax: Axes, h: float, step: int) -> None:
     _scene(ax, "few")
     ax.contourf(xs, ys, field, levels=np.linspace(-1, 1, 18), cmap=FIELD_MAP, extend="both")
     if field.min() < 0 < field.max():
-        ax.contour(xs, ys, field, levels=[0], colors=INK, linewidths=1)
+        # As a share of both classes' fields, it passes zero smoothly even where both are faint.
+        share = field / (np.abs(features) @ charges).reshape(field.shape)
+        ax.contour(xs, ys, share, levels=[0], colors=INK, linewidths=1)
     _charges(ax, "few", charges, size=7)
     for (x1, x2), charge in zip(X[charges > 0], charges[charges > 0], strict=True):
         ax.text(x1 + 0.035, x2 + 0.025, f"{charge:.0f}", weight="bold", zorder=7)

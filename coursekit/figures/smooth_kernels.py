@@ -339,6 +339,6 @@ def binned(ax: Axes) -> None:
     )
     ax.vlines(nodes, 0, weights / 0.1, color=GREY, label="counts at the nodes, as density")
     estimate(ax, xs, _curve(ERUPTIONS, 0.2, xs), "a bump on each point")
-    ax.plot(xs, quick, ":", color=RED, lw=2.2, label="a bump on each node")
+    ax.plot(xs, quick, linestyle=(0, (1, 2.5)), color=RED, lw=3, label="a bump on each node")
     _eruption_axes(ax, 0.8, None)
     ax.set(ylabel=PER_MINUTE, title="272 points or 51 nodes, with h = 0.2")

@@ -59,8 +59,8 @@ def no_winner(ax: np.ndarray) -> None:
 @figure(height=2.7)
 def parts(ax: Axes) -> None:
     """The rows of a table as a bar, drawn six times. In the first five, one fifth of the training
-    part is held out in turn and the test part is unused. In the sixth, the whole training part is
-    fitted and the test part is scored."""
+    set is held out in turn and the test set is unused. In the sixth, the whole training set is
+    fitted and the test set is scored."""
     kinds = {"fit": (BLUE, 0.35), "score, to tune": AMBER, "score, to report": INK, "unused": "w"}
     cells = [["fit"] * 5 + ["unused"] for _ in range(5)] + [["fit"] * 5 + ["score, to report"]]
     for fold in range(5):
@@ -71,7 +71,7 @@ def parts(ax: Axes) -> None:
         left = places + 0.15 * (places == 5)
         ax.barh(rows, lengths, 0.75, left, fc=colour, ec=GREY, linewidth=0.6, label=kind)
     ax.set_yticks(range(6), [f"fold {fold}" for fold in range(1, 6)] + ["at the end"])
-    ax.set_xticks([2.5, 6.4], ["training part", "test part"])
+    ax.set_xticks([2.5, 6.4], ["training set", "test set"])
     ax.set(ylim=(5.6, -0.6), xlim=(-0.05, 7.7))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)

@@ -20,7 +20,8 @@ from coursekit.plots.summary import marks_of, summarise
 from coursekit.plots.text import literal, make_readable
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]
-LAYOUT = ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05)
+# The margin on the right has room for a point that is dragged to the edge.
+LAYOUT = ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05, rect=(0, 0, 0.994, 1))
 
 
 class Canvas:

@@ -22,7 +22,7 @@ class Knob:
 def _look(label: str) -> dict[str, Any]:
     return {
         "description": label,
-        "style": {"description_width": "120px"},
+        "style": {"description_width": "132px"},
         "layout": {"width": "374px"},
     }
 

@@ -15,6 +15,7 @@ from coursekit.plots.style import (
     CLASS_MARKERS,
     DENSITY_MAP,
     INK,
+    MARKER_SCALES,
     PALE,
     RED,
 )
@@ -77,7 +78,10 @@ def points(ax: Axes, X: Array, label: str | None = None, **style: Any) -> None:
     usual: dict[str, Any]
     usual = {"color": INK, "marker": "o", "markersize": 4.5, "linestyle": "none", "zorder": 3}
     usual |= {"markeredgecolor": "white", "markeredgewidth": 0.4}
-    ax.plot(X[:, 0], X[:, 1], label=label, **usual | style)
+    look = usual | style
+    look["markersize"] *= MARKER_SCALES.get(look["marker"], 1)
+    # An empty set of unclipped points would count as lying in the corner, and squash the panels.
+    ax.plot(X[:, 0], X[:, 1], label=label, in_layout=False, **look)
 
 
 def class_points(

@@ -56,7 +56,8 @@ class Points:
         parts = [widgets.Label(what if self.add else "Drag on the picture.")]
         parts += [board.new_class] if self.add and self.classes else []
         parts += [button("Reset", board.reset)]
-        return Knob(widgets.HBox(parts, layout={"flex_flow": "row wrap", "grid_gap": "8px"}), board)
+        layout = {"flex_flow": "row wrap", "grid_gap": "8px", "margin": "0 12px"}
+        return Knob(widgets.HBox(parts, layout=layout), board)
 
 
 class Board(traitlets.HasTraits):

@@ -13,6 +13,8 @@ INK, GREY, PALE = "#222222", "#777777", "#DDDDDD"
 # Class k has the k-th colour and marker in every chapter.
 CLASS_COLOURS = [BLUE, RED, GREEN, PINK, AMBER, SKY, INK, "#882255", GREY, "#999933"]
 CLASS_MARKERS = ["o", "^", "s", "D", "v", "P", "X", "<", ">", "p"]
+# At one nominal size a triangle has half the ink of a square, so sizes are evened out.
+MARKER_SCALES = {"^": 1.2, "v": 1.2, "<": 1.2, ">": 1.2, "s": 0.92}
 # Curves that are not classes also differ in their dashes.
 DASHES = ["-", (0, (5, 1.5)), "-.", ":", (0, (3, 1, 1, 1, 1, 1))]
 DENSITY_MAP = LinearSegmentedColormap.from_list("density", ["white", "#A6D2EE", BLUE, "#00304D"])

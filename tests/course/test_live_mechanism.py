@@ -8,6 +8,7 @@ from PIL import Image
 
 import coursekit as ck
 from coursekit.plots.canvas import Canvas
+from coursekit.plots.drawings import handles
 from coursekit.plots.live import LiveFigure
 from coursekit.plots.style import STYLE
 
@@ -64,6 +65,18 @@ def test_a_menu_starts_afresh_unless_it_promises_the_same_axes():
     assert first.lines[0].get_ydata()[-1] == 3
     figure.knobs["scale"].source.value = "plain"
     assert figure.canvas.panels[0].get_yscale() == "linear"
+
+
+def test_no_points_take_no_room():
+    def boxes(draw):
+        canvas = Canvas(draw)
+        canvas.paint({})
+        return canvas.panels[0].get_position().bounds
+
+    def axes(ax):
+        ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="x")
+
+    assert boxes(lambda ax: (axes(ax), handles(ax, np.empty((0, 2))))) == boxes(axes)
 
 
 def test_interacts_short_forms_work_and_start_at_the_defaults():
