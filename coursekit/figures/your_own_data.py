@@ -17,12 +17,13 @@ import coursekit as ck
 from coursekit import comparison
 from coursekit.comparison import Result
 from coursekit.core.checks import Array, one_of
+from coursekit.core.density import grid_points
 from coursekit.datasets.dataset import Dataset
 from coursekit.methods import DENSITIES, SHAPES, VOTES, Method
 from coursekit.plots.controls import Choice, NewSample
 from coursekit.plots.drawings import class_points, class_style, log_axes, true_curve
 from coursekit.plots.figure import figure
-from coursekit.plots.maps import plane, regions
+from coursekit.plots.maps import answers, regions
 from coursekit.plots.style import AMBER, BLUE, DASHES, DENSITY_MAP, GREY, INK, PALE, RED
 from coursekit.plots.text import literal, plain, plain_names
 
@@ -288,12 +289,10 @@ def explore(
         reason = literal(fill(result.failure, 70, max_lines=6))
         ax.text(0.03, 0.95, reason, va="top", bbox=box, zorder=5, transform=ax.transAxes)
         return
-    xs, ys, grid = plane(ax.get_xlim(), ax.get_ylim(), 120)
-    rule, scaled = result.model[-1], result.model[0].transform(grid[:, : len(chosen)])
-    answers = rule.predict(scaled)[:, None] == classes
-    regions(
-        ax, xs, ys, answers & rule.covers(scaled)[:, None] if hasattr(rule, "covers") else answers
-    )
+    xs = np.linspace(*ax.get_xlim(), 120)
+    ys = np.linspace(*ax.get_ylim(), 120 if len(chosen) == 2 else 2)  # one column makes stripes
+    scaled = result.model[0].transform(grid_points(xs, ys)[:, : len(chosen)])
+    regions(ax, xs, ys, answers(result.model[-1], scaled))
     low, high = comparison.error_bar(result.wrong)
     ax.set_title(
         f"{', '.join(filter(None, [method, result.chosen]))}: test error {result.wrong.mean():.1%}"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from coursekit.core.checks import Array
+from coursekit.core.checks import Array, Mask
 from coursekit.core.density import grid_points
 from coursekit.plots.drawings import class_style
 from coursekit.plots.style import GREY
@@ -36,10 +36,16 @@ def regions(ax: Axes, xs: Array, ys: Array, scores: Any) -> None:
     ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
 
 
+def answers(model: Any, grid: Array) -> Mask:
+    """For each place and class: does the classifier cover the place, and say that class?"""
+    covered = model.covers(grid) if hasattr(model, "covers") else np.ones(len(grid), dtype=bool)
+    chosen = np.zeros((len(grid), len(model.classes_)), dtype=bool)
+    if covered.any():
+        chosen[covered] = model.predict(grid[covered])[:, None] == model.classes_
+    return chosen
+
+
 def decision_map(ax: Axes, model: Any, xlim: Limits, ylim: Limits, n: int = 150) -> None:
     """A fitted classifier's answers. Places that it does not cover stay blank."""
     xs, ys, grid = plane(xlim, ylim, n)
-    chosen = model.predict(grid)[:, None] == model.classes_
-    if hasattr(model, "covers"):
-        chosen &= model.covers(grid)[:, None]
-    regions(ax, xs, ys, chosen)
+    regions(ax, xs, ys, answers(model, grid))
