@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -10,15 +11,16 @@ from coursekit.datasets.dataset import Table, some
 from coursekit.datasets.table_columns import (
     column_names,
     counts_rows,
+    doubt_about_pairs,
     find_column,
     read_labels,
     why_not_measured,
 )
 from coursekit.datasets.table_file import find_separator, read_text, split_rows
 from coursekit.datasets.table_layout import Layout
-from coursekit.datasets.table_numbers import NumberColumn, usual_mark
+from coursekit.datasets.table_numbers import Column, NumberColumn, usual_mark
 
-Columns = dict[str, Sequence[str]]
+Columns = dict[str, Column]
 
 
 def read_table(
@@ -56,30 +58,35 @@ def read_table(
     rows, notes = split_rows(text, separator)
     layout = Layout(rows, separator, asked if label is None else [*asked, str(label)])
     names, lines = column_names(layout.header, layout.width), list(layout.body)
-    cells: Columns = dict(zip(names, zip(*layout.body.values(), strict=False), strict=False))
+    table = dict(zip(names, map(Column, layout.columns()), strict=True))
     if not layout.header:
         notes.append(f"there is no header, so line {lines[0]} is data and columns go by place")
 
-    label = None if label is None else find_column(str(label), cells)
+    label = None if label is None else find_column(str(label), table)
     unnamed = {n for n, given in zip(names, layout.header, strict=False) if not given}
-    chosen, left_out = _choose(cells, label, asked, unnamed)
-    numbers = [NumberColumn(name, cells[name], lines, decimal) for name in chosen]
+    chosen, left_out = _choose(table, label, asked, unnamed)
+    numbers = [NumberColumn(name, table[name], lines, decimal) for name in chosen]
     usual = usual_mark(numbers, separator)
     values = {column.name: column.read(usual, notes) for column in numbers}
+    is_bare = layout.width == 1 and not separator.strip(" ") and '"' not in text
+    if is_bare and layout.header and not (decimal or asked):
+        notes += doubt_about_pairs(names[0], table[names[0]])
     if not asked and len(values) > 1 and counts_rows(values[chosen[0]]):
         left_out[chosen[0]] = "counts the rows"
         del values[chosen[0]]
 
     X = np.column_stack(list(values.values()))
-    unusable = _unusable_rows(X, list(values), cells[label] if label else [])
-    kept = [row for row in range(len(X)) if row not in unusable]
-    if not kept:
+    labels = table[label].cells if label else []
+    unusable = _unusable_rows(X, list(values), labels)
+    kept = np.ones(len(X), dtype=bool)
+    kept[list(unusable)] = False
+    if not kept.any():
         raise ValueError(
             f"Every row lacks a value (line {lines[0]}: {unusable[0]}); change columns= or label=."
         )
-    y, kept_lines = None, [lines[row] for row in kept]
+    y, kept_lines = None, list(compress(lines, kept))
     if label:
-        y, doubts = read_labels(label, [cells[label][row] for row in kept], kept_lines)
+        y, doubts = read_labels(label, list(compress(labels, kept)), kept_lines)
         notes += doubts
     dropped = layout.left_out | {lines[row]: reason for row, reason in unusable.items()}
     return Table(
@@ -94,17 +101,17 @@ def read_table(
 
 
 def _choose(
-    cells: Columns, label: str | None, asked: list[str], unnamed: set[str]
+    table: Columns, label: str | None, asked: list[str], unnamed: set[str]
 ) -> tuple[list[str], dict[str, str]]:
     """The columns to read, and the reason for leaving out each of the others."""
-    others = [name for name in cells if name != label]
+    others = [name for name in table if name != label]
     if asked:
-        chosen = dict.fromkeys(find_column(name, cells) for name in asked)
+        chosen = dict.fromkeys(find_column(name, table) for name in asked)
         if label in chosen or len(chosen) < len(asked):
             raise ValueError("columns must name each column once, and must not include the label.")
         return list(chosen), {name: "not asked for" for name in others if name not in chosen}
     reasons = {
-        name: why_not_measured(name, cells[name]) or ("no name" if name in unnamed else None)
+        name: why_not_measured(name, table[name]) or ("no name" if name in unnamed else None)
         for name in others
     }
     left_out = {name: reason for name, reason in reasons.items() if reason}

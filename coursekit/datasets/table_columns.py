@@ -9,7 +9,7 @@ import numpy as np
 from coursekit.core.checks import Array
 from coursekit.datasets.dataset import some
 from coursekit.datasets.table_layout import folded
-from coursekit.datasets.table_numbers import MISSING, is_missing, mostly_numbers
+from coursekit.datasets.table_numbers import Column, is_missing, mostly_numbers
 
 MAX_LABEL = 100  # characters: NumPy gives every label the room of the longest
 ID = re.compile(r"(?i:(^|[\W_])id($|[\W_])|^unnamed: \d+$)|[a-z]I[Dd]$")
@@ -18,9 +18,9 @@ SERIAL = re.compile(r"(?i)(^|[\W_])(index|no|nr|number|row|#|№|번호)\.?$")
 DATE = re.compile(r"(?i)^year$|^(date|timestamp)([\W_]|$)|[\W_](date|timestamp)$")
 
 
-def column_names(header: list[str], width: int) -> list[str]:
+def column_names(header: Sequence[str], width: int) -> list[str]:
     """A different name for each column: its place stands in for none, or tells twins apart."""
-    names = [" ".join(name.split()) for name in (header + [""] * width)[:width]]
+    names = [" ".join(name.split()) for name in [*header, *[""] * width][:width]]
     names = [name or f"column {place}" for place, name in enumerate(names, 1)]
     while max((repeats := Counter(names)).values()) > 1:
         names = [f"{n} (column {i})" if repeats[n] > 1 else n for i, n in enumerate(names, 1)]
@@ -35,23 +35,35 @@ def find_column(asked: str, names: Collection[str]) -> str:
     return matches[0]
 
 
-def why_not_measured(name: str, cells: Sequence[str]) -> str | None:
+def why_not_measured(name: str, column: Column) -> str | None:
     """Why a column is left out unless asked for, or None if it holds measurements."""
-    values = [cell for cell in cells if cell.lower() not in MISSING]
+    values, shapes = column.values, column.shapes
     if not values:
         return "empty"
     if not mostly_numbers(values):
-        has_units = all(re.fullmatch(r"-?\d[\d.,]* ?[^\d\s]{1,5}", cell) for cell in values)
+        has_units = all(re.fullmatch(r"-?\d[\d.,]* ?[^\d\s]{1,5}", shape) for shape in shapes)
         return "has units; delete them from the cells to use it" if has_units else "not numbers"
-    if 2 * len(values) < len(cells):
+    if 2 * len(values) < len(column.cells):
         return "missing in most rows"
     if DATE.search(name):
         return "a date"
     if ID.search(name) or SERIAL.search(name):
-        is_whole = all(re.fullmatch(r"\d+(\.0+)?", cell) for cell in values)
+        is_whole = all(re.fullmatch(r"\d+(\.0+)?", shape) for shape in shapes)
         if is_whole and (ID.search(name) or len(set(values)) == len(values)):
             return "an identifier"
     return None
+
+
+def doubt_about_pairs(name: str, column: Column) -> list[str]:
+    """Lines like 1,5 are one column under a name, but two columns under a title."""
+    if not all(re.fullmatch(r"-?\d+,(0|1\d*)", shape) for shape in column.shapes):
+        return []
+    if " " in re.sub(r" ?[(\[].*[)\]]$", "", name):  # a unit in brackets makes no title
+        raise ValueError(
+            f"The commas could mean one column or two, since {name!r} could be a name or a title; "
+            'pass decimal="," for one column, or add a line of two names for two.'
+        )
+    return [f"{name} is read as one column with decimal commas; if it is two, give them two names"]
 
 
 def counts_rows(values: Array) -> bool:

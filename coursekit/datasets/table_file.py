@@ -9,7 +9,8 @@ from pathlib import Path
 
 from clevercsv import Detector
 
-Rows = dict[int, list[str]]  # the cells of each row, by the line that it starts on
+Cells = tuple[str, ...]  # unlike lists, tuples of text cost the garbage collector nothing
+Rows = dict[int, Cells]  # the cells of each row, by the line that it starts on
 
 MAX_BYTES = 50_000_000
 MAX_LINES = 1_000_000
@@ -51,7 +52,9 @@ def read_text(path: str | os.PathLike[str], encoding: str) -> str:
         raise ValueError(f'encoding={encoding!r} is unknown; try one such as "cp1252".') from None
     if "\0" in text:  # UTF-16 without a byte-order mark can be valid UTF-8
         raise ValueError(f"There are NUL characters, so {wrong_encoding}")
-    text = re.sub("[\ufeff\u200b]", "", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = (
+        text.replace("\ufeff", "").replace("\u200b", "").replace("\r\n", "\n").replace("\r", "\n")
+    )
     if text.count("\n") > MAX_LINES:
         raise ValueError(f"{file.name} has more than {MAX_LINES:,} lines; {TOO_LARGE}")
     return unicodedata.normalize("NFC", text)
@@ -84,7 +87,7 @@ def split_rows(text: str, separator: str) -> tuple[Rows, list[str]]:
         for cells in reader:
             if len(cells) > MAX_COLUMNS:
                 raise ValueError(f"Line {line} has more than {MAX_COLUMNS:,} columns; {TOO_LARGE}")
-            rows[line] = list(map(str.strip, cells))
+            rows[line] = tuple(map(str.strip, cells))
             if reader.line_num > line:
                 notes.append(f"quotation marks join lines {line} to {reader.line_num} into one row")
             line = reader.line_num + 1

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
-from coursekit.datasets.table_file import Rows
+from coursekit.datasets.table_file import Cells, Rows
 from coursekit.datasets.table_numbers import is_missing, looks_like_number, mostly_numbers
 
 TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum|mean|average|summe|gesamt|итого|합계|合计):?")
@@ -22,17 +22,23 @@ class Layout:
     """Sorts the rows into `header` (empty if there is none), `body` and `left_out`."""
 
     def __init__(self, rows: Rows, separator: str, asked: Collection[str]) -> None:
-        self.left_out = {line: "empty" for line, cells in rows.items() if not any(cells)}
-        self.body = {line: cells for line, cells in rows.items() if any(cells)}
-        self.header: list[str] = []
+        self.body, self.left_out = dict(rows), dict[int, str]()
+        for line in [n for n, cells in rows.items() if not any(cells)]:
+            self._leave_out(line, "empty")
+        self.header: Cells = ()
         self._separator, self._asked = separator, set(map(folded, asked))
         self._find_shape()
         if self.width == 1 and separator == " ":  # the spaces are inside a name or a title
-            self.body = {line: [" ".join(cells)] for line, cells in self.body.items()}
+            self.body = {line: (" ".join(cells),) for line, cells in self.body.items()}
         self._take_header()
         self._drop_totals()
         self._drop_notes()
         self._refuse_ragged_rows()
+
+    def columns(self) -> list[list[str]]:
+        """The cells of the body, one list a column."""
+        cells = list(chain.from_iterable(row[: self.width] for row in self.body.values()))
+        return [cells[d :: self.width] for d in range(self.width)]
 
     def _find_shape(self) -> None:
         """The usual number of cells, and the columns that hold numbers, from the first rows."""
@@ -48,13 +54,13 @@ class Layout:
         columns = zip(*(cells for cells in top if len(cells) == self.width), strict=True)
         self._numeric = [d for d, cells in enumerate(columns) if mostly_numbers(cells)]
 
-    def _numbers_in(self, cells: list[str]) -> int:
+    def _numbers_in(self, cells: Cells) -> int:
         return sum(looks_like_number(cells[d]) for d in self._numeric if d < len(cells))
 
-    def _names_in(self, cells: list[str]) -> int:
+    def _names_in(self, cells: Cells) -> int:
         return len(self._asked.intersection(map(folded, cells)))
 
-    def _has_asked_name(self, cells: list[str]) -> bool:
+    def _has_asked_name(self, cells: Cells) -> bool:
         """A name that was asked for marks the header, unless it is a value of the rows below."""
         top = islice(self.body.values(), 200)
         return 0 < self._names_in(cells) and sum(self._names_in(row) > 0 for row in top) == 1
@@ -65,7 +71,7 @@ class Layout:
         for first, cells in self.body.items():
             if self._is_comment(cells):
                 if len(cells) == self.width + 1 and not looks_like_number(cells[1]):
-                    del cells[0]  # as np.savetxt writes its header
+                    self.body[first] = cells[1:]  # as np.savetxt writes its header
                 above.append(first)
                 continue
             if self._is_data(cells) and not self._has_asked_name(cells):
@@ -97,12 +103,12 @@ class Layout:
         if not named and self.body:
             self._refuse_doubt_without_header()
 
-    def _is_comment(self, cells: list[str]) -> bool:
+    def _is_comment(self, cells: Cells) -> bool:
         if self._separator == " ":
             return cells[0] == "#"
         return cells[0].startswith("#") and len(cells) < self.width and not self._numbers_in(cells)
 
-    def _is_data(self, cells: list[str]) -> bool:
+    def _is_data(self, cells: Cells) -> bool:
         filled = sum(map(bool, cells))
         is_caption = filled <= 2 < len(self._numeric) and not looks_like_number(cells[0])
         words = sum(not is_missing(cells[d]) for d in self._numeric if d < len(cells))
@@ -133,11 +139,10 @@ class Layout:
                 self._leave_out(line, "a total or other summary")
 
     def _drop_notes(self) -> None:
-        for line, cells in list(self.body.items()):
-            if cells == self.header:
-                self._leave_out(line, "the header again")
-            elif self._is_comment(cells):
-                self._leave_out(line, "a comment")
+        for line in [n for n, cells in self.body.items() if cells == self.header]:
+            self._leave_out(line, "the header again")
+        for line in [n for n, cells in self.body.items() if self._is_comment(cells)]:
+            self._leave_out(line, "a comment")
         for order in (iter, reversed):
             for line in list(takewhile(self._is_note, order(self.body))):
                 self._leave_out(line, "no measurements")
@@ -153,15 +158,17 @@ class Layout:
             return True
         texts = [d for d in range(self.width) if d not in self._numeric]
         others = (row for n, row in islice(self.body.items(), 200) if n != line)
-        shares_text = any(row[d : d + 1] == [cells[d]] for row in others for d in texts)
+        shares_text = any(row[d : d + 1] == (cells[d],) for row in others for d in texts)
         return not shares_text and not any(re.search(r"\b\d", cells[d]) for d in self._numeric)
 
     def _refuse_ragged_rows(self) -> None:
         named = max((d + 1 for d, name in enumerate(self.header) if name), default=self.width)
         rows = self.body.values()
         if self._has_row_names(named):
-            self.header, named = ["", *self.header], named + 1
+            self.header, named = ("", *self.header), named + 1
         self.width = max(named, min(self.width, len(self.header)))
+        if set(map(len, rows)) == {self.width}:
+            return
         # A spare empty cell at the end could be a last value that a stray separator pushed out.
         always_filled = all(len(cells) >= named and cells[named - 1] for cells in rows)
         may_trail = always_filled or len(set(map(len, rows))) == 1
@@ -189,7 +196,7 @@ class Layout:
         self.left_out[line] = reason
 
 
-def _counts_up(cells: list[str]) -> bool:
+def _counts_up(cells: Cells) -> bool:
     numbers = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d+)?", cell)]
     steps = [after - before for before, after in pairwise(numbers)]
     is_regular = steps == [1] or len(steps) > 5 or (len(steps) > 1 and len(set(steps)) == 1)

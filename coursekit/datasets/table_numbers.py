@@ -1,8 +1,8 @@
 """From a column of cells to numbers, however its author's country writes them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from coursekit.core.checks import Array
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "?", "."}
 MISSING |= {"-", "--", "\u2013", "\u2014", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+MISSING |= {"-nan", "+nan"}  # as C prints it
+SAME_DIGIT = str.maketrans("23456789", "11111111")
 
 # Full-width characters, minus signs, and the spaces and apostrophes that group digits.
 PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -39,8 +41,26 @@ def looks_like_number(cell: str) -> bool:
 def mostly_numbers(cells: Sequence[str]) -> bool:
     """Whether half or more of the values are numbers, judged on a few hundred spread evenly."""
     values = list(filter(None, cells))
-    sample = [cell for cell in values[:: len(values) // 200 + 1] if not is_missing(cell)]
-    return 2 * sum(map(looks_like_number, sample)) >= len(sample) > 0
+    sample = Counter(shapes_of(values[:: len(values) // 200 + 1]))
+    counts = {shape: count for shape, count in sample.items() if not is_missing(shape)}
+    numbers = sum(count for shape, count in counts.items() if looks_like_number(shape))
+    return 2 * numbers >= sum(counts.values()) > 0
+
+
+def shapes_of(cells: Sequence[str]) -> list[str]:
+    """Each cell with 1 for every digit but 0. A long column of numbers has few different shapes."""
+    return "\0".join(cells).translate(SAME_DIGIT).split("\0")  # a file with a NUL is refused
+
+
+class Column:
+    """A column's `cells`, the `values` among them that are not missing, and their `shapes`."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        shapes = dict.fromkeys(shapes_of(cells))
+        self.missing = set(filter(is_missing, shapes))  # such a cell is its own shape
+        self.shapes = [shape for shape in shapes if shape not in self.missing]
+        self.cells = cells
+        self.values = [c for c in cells if c not in self.missing] if self.missing else cells
 
 
 def _digits_and_unit(cell: str) -> tuple[str, str]:
@@ -54,55 +74,34 @@ class NumberColumn:
     """Checks a column's cells, and finds the decimal `marks` that fit every one of them."""
 
     name: str
-    cells: Sequence[str]
+    column: Column
     lines: Sequence[int]
     decimal: str | None
 
     def __post_init__(self) -> None:
         self.marks = [self.decimal] if self.decimal else [".", ","]
-        self.unit = ""
-        self.digits = ["nan" if cell.lower() in MISSING else cell for cell in self.cells]
-        if not self._is_plain():
-            self._check_each_cell()
-        self.written = "\n".join(self.digits)
-
-    def _is_plain(self) -> bool:
-        """The usual case, done quickly: Python's own notation, and no doubt about the point."""
-        written = "\n".join(self.digits).replace("nan", "")
-        if self.decimal == "," or re.search(r"[^-+.0-9eE\n]", written):
-            return False
-        with suppress(ValueError):
-            np.array(self.digits, np.float64)
-            if "." in written and any(
-                "." in cell and not WRITTEN_WITH[","].fullmatch(cell) for cell in self.digits
-            ):
-                self.marks = ["."]
-            return True
-        return False
-
-    def _check_each_cell(self) -> None:
-        units: dict[str, int] = {}
-        for row, cell in enumerate(self.digits):
-            if cell == "nan":
-                continue
-            digits, unit = _digits_and_unit(cell)
+        self.digits: dict[str, str] = {}  # each shape without its unit
+        units: dict[str, str] = {}
+        for shape in self.column.shapes:
+            digits, unit = _digits_and_unit(shape)
             fitting = [mark for mark in self.marks if WRITTEN_WITH[mark].fullmatch(digits)]
             if not fitting and any(form.fullmatch(digits) for form in WRITTEN_WITH.values()):
                 source = "decimal= asks for" if self.decimal else "the lines above have"
-                raise self.fault(row, f"but {source} {self.marks[0]!r} before the decimals")
+                problem = f"but {source} {self.marks[0]!r} before the decimals"
+                raise self.fault(self._row_of(shape), problem)
             if not fitting:
                 raise self.fault(
-                    row,
+                    self._row_of(shape),
                     "which is not a plain number; correct or empty it, or choose other columns=",
                 )
-            self.digits[row], self.marks = digits, fitting
-            units.setdefault(unit, row)
+            self.digits[shape], self.marks = digits, fitting
+            units.setdefault(unit, shape)
         if len(units) > 1:
-            first, second, *_ = units.values()
-            raise self.fault(
-                second, f"but line {self.lines[first]} has {self.cells[first]!r}; use one unit"
-            )
+            first, second, *_ = map(self._row_of, units.values())
+            other = f"line {self.lines[first]} has {self.column.cells[first]!r}"
+            raise self.fault(second, f"but {other}; use one unit")
         self.unit = next(iter(units), "")
+        self.written = "\n".join(self.digits.values())
 
     def read(self, usual: str | None, notes: list[str]) -> Array:
         """The numbers, NaN where missing. `usual` is the table's decimal mark, if it has one."""
@@ -114,8 +113,12 @@ class NumberColumn:
             notes.append(f"in {self.name}, {group!r} is read as a thousands separator")
         if self.unit:
             notes.append(f"in {self.name}, the sign {self.unit} is dropped and the number is kept")
-        plain = self.written.replace(" ", "").replace(group, "").replace(mark, ".")
-        values = np.array(plain.split("\n"), np.float64)
+        cells, missing = self.column.cells, self.column.missing
+        text = "\n".join(
+            ["nan" if cell in missing else cell for cell in cells] if missing else cells
+        )
+        plain = text.translate(PLAIN).replace(self.unit, "").replace(" ", "").replace(group, "")
+        values = np.fromiter(map(float, plain.replace(mark, ".").split("\n")), np.float64)
         if np.isinf(values).any():
             raise self.fault(int(np.isinf(values).argmax()), "which is too large a number")
         for code in (-999, -9999):
@@ -130,16 +133,19 @@ class NumberColumn:
         if any(sign in self.written for sign in doubtful) and not re.search(
             r"[.,]\d{3}[.,]", self.written
         ):
-            row = next(i for i, cell in enumerate(self.digits) if set(cell) & set(doubtful))
+            shape = next(s for s, digits in self.digits.items() if set(digits) & set(doubtful))
             raise self.fault(
-                row,
+                self._row_of(shape),
                 'which could have decimals or thousands; pass decimal="," or decimal="." to say '
                 "which mark comes before decimals",
             )
 
+    def _row_of(self, shape: str) -> int:
+        return shapes_of(self.column.cells).index(shape)
+
     def fault(self, row: int, problem: str) -> ValueError:
         place = f"Line {self.lines[row]}, column {self.name!r}"
-        return ValueError(f"{place} has {self.cells[row][:40]!r}, {problem}.")
+        return ValueError(f"{place} has {self.column.cells[row][:40]!r}, {problem}.")
 
 
 def usual_mark(columns: Sequence[NumberColumn], separator: str) -> str | None:

@@ -98,6 +98,11 @@ def test_forms_read_as_the_clean_file_and_every_line_is_accounted_for(read, form
         ("mass\n3,750\n4,100\n", ",", [[3.75], [4.1]]),
         ("mass\n3,750\n4,100\n", ".", [[3750], [4100]]),
         ("body mass\n3,7\n4\n5,25\n", None, [[3.7], [4], [5.25]]),
+        ("body mass\n3,7\n4,1\n", ",", [[3.7], [4.1]]),
+        ("body mass\n3,7\n4,05\n", None, [[3.7], [4.05]]),
+        ('body mass\n"3,7"\n"4,1"\n', None, [[3.7], [4.1]]),
+        ("mass (kg)\n3,7\n4,1\n", None, [[3.7], [4.1]]),
+        ("a,b\n1.5,2\n-nan,3\n4,9\n", None, [[1.5, 2], [4, 9]]),
         ("Penguins\nmass\n37\n41\n", None, [[37], [41]]),
         ("mass\n3.750\n4.100\n", None, [[3.75], [4.1]]),
         ("a;b\n1,5;3.750\n2,5;4.100\n", None, [[1.5, 3750], [2.5, 4100]]),
@@ -121,6 +126,9 @@ def test_numbers(read, text, decimal, expected):
         ("a;b\n1,5;1\n3.125;2\n", "Line 3, column 'a'.*decimal="),
         ("a;b\n1,5;1\n3.5;2\n", "Line 3, column 'a'.*before the decimals"),
         ("3,750\n4,100\n", "one column or two"),
+        ("My results\n1,5\n2,17\n", "one column or two.*'My results'.*title.*decimal="),
+        ('a,b\n1,1\n"2\n3",2\n4,3\n', "Line 3, column 'a'"),
+        ("a;b\n1,5;1\n;2\n7,5;2\n8.5;3\n9.5;4\n", "Line 5, column 'a' has '8.5'"),
         ("a,b\n5%,1\n0.05,2\n", "Line 3, column 'a'.*one unit"),
         ("a\nabout 5\n6\n7\n", "Line 2, column 'a'"),
         *[
@@ -175,6 +183,13 @@ def test_encodings_are_never_guessed(read, encoding, word):
     assert read(text.encode(encoding), "kind", encoding=encoding).y[0] == word
     with pytest.raises(ValueError, match="not UTF-8.*encoding="):
         read(text.encode(encoding), "kind")
+
+
+def test_pairs_under_one_name_are_decimals_and_the_report_says_so(read):
+    table = read("mass\n3,7\n4,1\n")
+    assert table.X.tolist() == [[3.7], [4.1]]
+    assert "one column with decimal commas" in repr(table)
+    assert read("body mass\n3,7\n4,1\n", columns="body mass").X.tolist() == [3.7, 4.1]
 
 
 def test_labels(read):
