@@ -1,25 +1,27 @@
 """Tune every method on a training part, and test it on rows that it never saw (chapter 12)."""
 
-import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import _safe_indexing as rows_of  # public, despite its name
 
-from coursekit.core.checks import Array, whole
+from coursekit.core.checks import Array, RemediableError, whole
 from coursekit.core.estimator import with_column_names
 from coursekit.datasets.dataset import Dataset, some
 from coursekit.methods import Method, methods_for
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
 FEWEST_ROWS, MOST_ROWS = 20, 2000
+
+Fold = tuple[Array, Array, np.ndarray, np.ndarray]  # as train_test_split gives them
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,29 +116,27 @@ def evaluate(
     """What GridSearchCV does, except that a value that cannot be fitted leaves its reason."""
     if method.obstacle:
         return Result(method.family, method.obstacle)
-    steps = [("scale", StandardScaler() if scale else None), ("model", method.model)]
     tried, failure = [], ""
+    folds = list(_folds(FOLDS.split(X_train), X_train, y_train, scale))  # once for all values
     for value in method.values or [None]:
-        settings = {f"model__{method.setting}": value} if method.setting else {}
-        model = clone(Pipeline(steps)).set_params(**settings)
+        model = clone(method.model).set_params(**{method.setting: value} if method.setting else {})
         try:
-            tried.append((_error_over(FOLDS, model, X_train, y_train), value, model))
+            tried.append((_error_over(folds, model), value, model))
         except ValueError as error:
-            failure = failure or str(error)
-    for tuning_error, value, model in sorted(tried, key=lambda trial: trial[0]):
+            failure = failure or _cause(error)
+    for tuning_error, value, rule in sorted(tried, key=lambda trial: trial[0]):
+        model = Pipeline([("scale", StandardScaler() if scale else None), ("model", rule)])
         try:
             predicted = model.fit(X_train, y_train).predict(X_test)
         except ValueError as error:
-            failure = str(error)
+            failure = _cause(error)
             continue
         chosen = f"{method.setting.split('__')[-1]} = {value}" if method.setting else ""
         return Result(
             method.family, "", chosen, tuning_error, model, predicted, predicted != y_test
         )
-    # A model's advice is about its own settings, which the comparison has fixed.
-    cause = re.split(r"; (?:use|try|give|for|drop) ", failure)[0].rstrip(".") + "."
     named = {f"column {d}": f"column {name!r}" for d, name in enumerate(names)}
-    return Result(method.family, with_column_names(cause, named))
+    return Result(method.family, with_column_names(failure, named))
 
 
 def choose(results: dict[str, Result]) -> str:
@@ -155,7 +155,8 @@ def learning_curve(model: Any, X: Array, y: np.ndarray, sizes: Iterable[int]) ->
     splits = [(rng.permutation(train), held_out) for train, held_out in FOLDS.split(X)]
     for n in sizes:
         try:
-            errors.append(_error_over([(np.sort(a[:n]), b) for a, b in splits], model, X, y))
+            folds = _folds([(np.sort(a[:n]), b) for a, b in splits], X, y, scale=False)
+            errors.append(_error_over(folds, model))
         except ValueError:
             errors.append(np.nan)
     return np.array(errors)
@@ -173,12 +174,27 @@ def error_bar(wrong: np.ndarray, z: float = 1.96) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _error_over(folds: Any, model: Any, X: Array, y: np.ndarray) -> float:
+def _folds(splits: Iterable[Any], X: Array, y: np.ndarray, scale: bool) -> Iterator[Fold]:
+    """Each split's rows. As in a pipeline, the held-out rows have no say in the scaling."""
+    for train, held_out in splits:
+        seen, unseen = rows_of(X, train), rows_of(X, held_out)
+        if scale:
+            scaler = StandardScaler()
+            seen, unseen = scaler.fit_transform(seen), scaler.transform(unseen)
+        yield seen, unseen, rows_of(y, train), rows_of(y, held_out)
+
+
+def _error_over(folds: Iterable[Fold], model: Any) -> float:
     with warnings.catch_warnings():
         # A few rows may hold one class only, or nearly as many classes as rows. Both are fair.
         warnings.filterwarnings("ignore", "Label .* is present in all|The number of unique classes")
-        scores = cross_val_score(model, X, y, cv=folds, error_score="raise")
-    return round(1 - scores.mean(), 12)  # so that rounding breaks no tie
+        scores = [clone(model).fit(X, y).score(X_out, y_out) for X, X_out, y, y_out in folds]
+    return round(1 - float(np.mean(scores)), 12)  # so that rounding breaks no tie
+
+
+def _cause(error: ValueError) -> str:
+    """A model's remedy is about its own settings, which the comparison has fixed."""
+    return (error.cause if isinstance(error, RemediableError) else str(error)).rstrip(".") + "."
 
 
 def _row(name: str, result: Result) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from coursekit.classify.base import Classifier
 from coursekit.classify.vote import winners
-from coursekit.core.checks import Array, Indices, Mask, as_probabilities
+from coursekit.core.checks import Array, Indices, Mask, RemediableError, as_probabilities
 from coursekit.core.estimator import with_column_names
 from coursekit.core.logs import largest, leaders, log
 from coursekit.core.rounding import is_constant
@@ -108,13 +108,15 @@ class BayesClassifier(BayesRule):
         for c, label in enumerate(self.classes_.tolist()):
             try:
                 self.densities_.append(deepcopy(self.density).fit(X[classes == c][:, columns]))
+            except RemediableError as error:
+                raise RemediableError(self._in_class(label, error.cause), error.remedy) from None
             except ValueError as error:
-                raise ValueError(f"In class {label!r}: {self._renamed(str(error))}") from None
+                raise ValueError(self._in_class(label, str(error))) from None
 
-    def _renamed(self, message: str) -> str:
-        """A density knows neither the columns' names nor that some were left out."""
+    def _in_class(self, label: Any, message: str) -> str:
+        """A density does not know its class, the columns' names, or that some were left out."""
         names = {f"column {i}": self._column(d) for i, d in enumerate(self.columns_.tolist())}
-        return with_column_names(message, names)
+        return f"In class {label!r}: {with_column_names(message, names)}"
 
     def _log_densities(self, queries: Array) -> Array:
         logs = np.array([density.logpdf(queries[:, self.columns_]) for density in self.densities_])

@@ -15,7 +15,7 @@ from coursekit.classify.scatter import (
     invertible_columns,
     varying_columns,
 )
-from coursekit.core.checks import Array, one_of, require_room
+from coursekit.core.checks import Array, RemediableError, one_of, require_room
 from coursekit.core.covariance import constant_columns, why_singular
 from coursekit.core.logs import leaders, log
 from coursekit.core.normal import normal_logpdf
@@ -92,10 +92,10 @@ class GaussianClassifier(BayesRule):
             if cause := why_singular(mean, covariance, lambda d: self._column(columns[d])):
                 if count <= (len(columns) if full else 1):
                     cause = f"its {count} row(s) are too few for {len(S.mean)} column(s)"
-                raise ValueError(
-                    f"The covariance of class {label!r} is singular because {cause}; use "
-                    'covariance="shared", or a prior, as in '
-                    "BayesClassifier(Gaussian(Prior(covariance=1, strength=10)))."
+                raise RemediableError(
+                    f"The covariance of class {label!r} is singular because {cause}",
+                    'use covariance="shared", or a prior, as in '
+                    "BayesClassifier(Gaussian(Prior(covariance=1, strength=10)))",
                 )
 
     def _gaussians(self) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from coursekit.classify.base import Classifier
 from coursekit.core.batches import batches
-from coursekit.core.checks import Array, Indices, as_points, positive, whole
+from coursekit.core.checks import Array, Indices, RemediableError, as_points, positive, whole
 from coursekit.core.gaussian_sums import TILE
 from coursekit.core.rounding import ARITHMETIC
 
@@ -51,9 +51,9 @@ class Perceptron(Classifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, classes = self._training_set(X, y)
         if len(self.classes_) != 2:
-            raise ValueError(
-                f"A perceptron separates two classes, but y has {len(self.classes_)} class(es); "
-                "for more than two, wrap it in scikit-learn's OneVsRestClassifier."
+            raise RemediableError(
+                f"A perceptron separates two classes, but y has {len(self.classes_)} class(es)",
+                "for more than two, wrap it in scikit-learn's OneVsRestClassifier",
             )
         self._basis, self._rate = self.basis, positive(self.learning_rate, "learning_rate")
         max_epochs = whole(self.max_epochs, "max_epochs")

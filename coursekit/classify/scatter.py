@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.classify.base import as_labels, numbered
-from coursekit.core.checks import Array, Indices, Mask, as_points
+from coursekit.core.checks import Array, Indices, Mask, RemediableError, as_points
 from coursekit.core.covariance import (
     constant_columns,
     mean_and_scatter,
@@ -88,9 +88,10 @@ def invertible_columns(S: Scatter, pooled: Array, name: Callable[[int], str]) ->
     N, size = S.counts.sum(), np.abs(S.means).max(axis=0)
     varying, redundant = varying_columns(S), redundant_columns(size, pooled)
     if constant_columns(size, pooled).all():
-        raise ValueError(
+        raise RemediableError(
             f"The within-class scatter is singular because {name(int(varying.argmax()))} is "
-            "constant within every class, as is every other column; use KNNClassifier(1)."
+            "constant within every class, as is every other column",
+            "use KNNClassifier(1)",
         )
     if not (redundant & varying).any():
         return ~redundant
@@ -101,8 +102,8 @@ def invertible_columns(S: Scatter, pooled: Array, name: Callable[[int], str]) ->
             cause = f"{N} rows in {len(S.counts)} classes are too few for {varying.sum()} columns"
         else:
             cause = f"within every class {name(d)} is a linear combination of the columns before it"
-        raise ValueError(
-            f"The within-class scatter is singular because {cause}; use fewer columns, or "
-            "shrinkage, as in FisherDiscriminant(shrinkage=0.1)."
+        raise RemediableError(
+            f"The within-class scatter is singular because {cause}",
+            "use fewer columns, or shrinkage, as in FisherDiscriminant(shrinkage=0.1)",
         )
     return ~redundant

@@ -20,6 +20,17 @@ MAX_TABLE_CELLS = 50_000_000
 TOO_FAR = "X has a point too far from the training data to measure."
 
 
+class RemediableError(ValueError):
+    """Reads "cause; remedy." The two are kept apart for callers whom the remedy does not suit."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.remedy}."
+
+
 def as_numbers(values: ArrayLike, name: str, largest: float = LARGEST) -> Array:
     """Finite float64 numbers of any shape. May share memory with `values`."""
     numbers = (
@@ -86,9 +97,10 @@ def _column_by_column(frame: Any, name: str) -> Array:
 def require_room(n_rows: int, n_columns: int, what: str, remedy: str) -> None:
     """Refuse a table of results that would not fit in memory, before it is made."""
     if n_rows * n_columns > MAX_TABLE_CELLS:
-        raise ValueError(
+        raise RemediableError(
             f"The table would have {n_rows * n_columns:,} {what}, and the limit is "
-            f"{MAX_TABLE_CELLS:,}; {remedy}."
+            f"{MAX_TABLE_CELLS:,}",
+            remedy,
         )
 
 

@@ -6,7 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.core.batches import batches
-from coursekit.core.checks import LARGEST_SQUARE, Array, Mask, as_numbers, per_column
+from coursekit.core.checks import (
+    LARGEST_SQUARE,
+    Array,
+    Mask,
+    RemediableError,
+    as_numbers,
+    per_column,
+)
 from coursekit.core.rounding import ARITHMETIC, STORAGE
 
 CACHED = 32_768  # a few arrays of this many numbers stay in the processor's cache
@@ -16,9 +23,10 @@ MAX_CELLS = 20_000_000  # in a model's K matrices of D x D together
 def require_few_columns(K: int, D: int, limit: int = MAX_CELLS) -> None:
     """Refuse covariance matrices that would not fit in memory, before they are made."""
     if K * D**2 > limit:
-        raise ValueError(
+        raise RemediableError(
             f"{K:,} covariance(s) of {D:,} columns need {K * D**2:,} numbers, and the limit is "
-            f"{limit:,}; use fewer columns."
+            f"{limit:,}",
+            "use fewer columns",
         )
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.core.checks import Array
+from coursekit.core.checks import Array, RemediableError
 from coursekit.core.covariance import mean_and_scatter, require_few_columns, why_singular
 from coursekit.core.normal import normal_logpdf, normal_sample
 from coursekit.density.base import DensityEstimator
@@ -48,9 +48,10 @@ class Gaussian(DensityEstimator):
             if N <= D:
                 cause = f"{N} row(s) are too few for {D} column(s)"
             remedy = "a prior" if prior.covariance is None else "a stronger prior"
-            raise ValueError(
-                f"The covariance is singular because {cause}; use fewer columns, or {remedy} "
-                "on the covariance, as in Gaussian(Prior(covariance=1, strength=10))."
+            raise RemediableError(
+                f"The covariance is singular because {cause}",
+                f"use fewer columns, or {remedy} "
+                "on the covariance, as in Gaussian(Prior(covariance=1, strength=10))",
             )
         self.mean_ = prior.map_mean(N, sample_mean, covariance)
         move = self.mean_ - sample_mean

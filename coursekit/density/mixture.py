@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.core.batches import batches
-from coursekit.core.checks import Array, Indices, one_of, positive, require_room, whole
+from coursekit.core.checks import (
+    Array,
+    Indices,
+    RemediableError,
+    one_of,
+    positive,
+    require_room,
+    whole,
+)
 from coursekit.core.covariance import (
     as_covariance,
     mean_and_scatter,
@@ -150,18 +158,21 @@ class GaussianMixture(DensityEstimator):
     def _search(self, em: EM, K: int, max_iter: int) -> Run:
         N, D = em.X.shape
         if N < (needed := K * rows_needed(em.covariance, D)):
-            raise ValueError(
+            raise RemediableError(
                 f"{K} component(s) with {em.covariance} covariance need at least {needed} rows, "
-                f"but X has {N}; use fewer components or a simpler covariance."
+                f"but X has {N}",
+                "use fewer components or a simpler covariance",
             )
         if run := self.restart(em, K, max_iter, self.seed):
             return run
         mean, scatter = mean_and_scatter(em.X)
         covariance = restrict(scatter[None] / N, np.ones(1), em.covariance)[0]
         if cause := why_singular(mean + em.offset, covariance, self._column):
-            raise ValueError(f"Every covariance is singular because {cause}; drop that column.")
+            raise RemediableError(
+                f"Every covariance is singular because {cause}", "drop that column"
+            )
         simpler = ', covariance="shared"' * (em.covariance != "shared")
-        raise ValueError(
-            "From every start a component collapsed onto a few rows or a repeated value; "
-            f"use fewer components{simpler}, or remove the outliers or repeats."
+        raise RemediableError(
+            "From every start a component collapsed onto a few rows or a repeated value",
+            f"use fewer components{simpler}, or remove the outliers or repeats",
         )

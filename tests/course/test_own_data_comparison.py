@@ -1,5 +1,7 @@
 """The comparison against scikit-learn's own tools, and the relatives that chapter 12 lists."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest, multivariate_normal
@@ -49,6 +51,14 @@ def test_a_failure_names_its_column_and_the_others_go_on(capsys):
         assert results[name].failure.endswith("column 'magnesium' is constant.")
     assert "cannot fit" in capsys.readouterr().out
     assert results["tree"].chosen == "max_depth = 3"
+
+
+def test_an_error_keeps_its_cause_and_remedy_apart_through_a_class_and_a_pickle():
+    with pytest.raises(ValueError) as raised:
+        ck.BayesClassifier(ck.GaussianMixture(2)).fit([0, 1, 2, 3], list("aabb"))
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert error.cause.startswith("In class 'a': 2 component(s)")
+    assert str(error) == f"{error.cause}; use fewer components or a simpler covariance."
 
 
 @pytest.mark.parametrize(("mistakes", "n"), [(0, 7), (3, 114), (50, 100), (9, 9)])
