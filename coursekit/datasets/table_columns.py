@@ -58,7 +58,8 @@ def doubt_about_pairs(name: str, column: Column) -> list[str]:
     """Lines like 1,5 are one column under a name, but two columns under a title."""
     if not all(re.fullmatch(r"-?\d+,(0|1\d*)", shape) for shape in column.shapes):
         return []
-    if " " in re.sub(r" ?[(\[].*[)\]]$", "", name):  # a unit in brackets makes no title
+    without_unit = re.sub(r" ?[(\[].*[)\]]$", "", name)
+    if " " in without_unit or name.startswith("```"):
         raise ValueError(
             f"The commas could mean one column or two, since {name!r} could be a name or a title; "
             'pass decimal="," for one column, or add a line of two names for two.'

@@ -90,8 +90,8 @@ class Layout:
 
         named = [line for line in above if sum(map(bool, self.body[line])) >= min(2, self.width)]
         named = [line for line in named if not self._is_comment(self.body[line])]
-        if not named and self.width == 2:  # one name, beside or above a column of row names
-            named = [n for n in above[-1:] if len(self.body[n]) == 2 or self._separator == " "]
+        if not named and self.width == 2:
+            named = [n for n in above[-1:] if self._is_lone_name(self.body[n])]
         if named:
             self._header_line = first = max(named, key=merit)
             self.header = self.body.pop(first)
@@ -102,6 +102,13 @@ class Layout:
             raise ValueError(f"Line {first} is quoted as a whole; remove the quotation marks.")
         if not named and self.body:
             self._refuse_doubt_without_header()
+
+    def _is_lone_name(self, cells: Cells) -> bool:
+        """One name for two columns, of which the other holds row names, text or nothing."""
+        if len(cells) != 2:
+            return self._separator == " "
+        is_padded_title = not cells[1] and 1 in self._numeric and not self._names_in(cells)
+        return not is_padded_title
 
     def _is_comment(self, cells: Cells) -> bool:
         if self._separator == " ":

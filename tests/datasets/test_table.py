@@ -101,6 +101,9 @@ def test_forms_read_as_the_clean_file_and_every_line_is_accounted_for(read, form
         ("body mass\n3,7\n4,1\n", ",", [[3.7], [4.1]]),
         ("body mass\n3,7\n4,05\n", None, [[3.7], [4.05]]),
         ('body mass\n"3,7"\n"4,1"\n', None, [[3.7], [4.1]]),
+        ("My results,\n,\n1,5\n2,17\n", None, [[1, 5], [2, 17]]),
+        ("sep=,\n1,5\n2,17\n", None, [[1, 5], [2, 17]]),
+        ("mass,\n1,\n2,\n", None, [[1], [2]]),
         ("mass (kg)\n3,7\n4,1\n", None, [[3.7], [4.1]]),
         ("a,b\n1.5,2\n-nan,3\n4,9\n", None, [[1.5, 2], [4, 9]]),
         ("Penguins\nmass\n37\n41\n", None, [[37], [41]]),
@@ -126,6 +129,7 @@ def test_numbers(read, text, decimal, expected):
         ("a;b\n1,5;1\n3.125;2\n", "Line 3, column 'a'.*decimal="),
         ("a;b\n1,5;1\n3.5;2\n", "Line 3, column 'a'.*before the decimals"),
         ("3,750\n4,100\n", "one column or two"),
+        ("```csv\n1,5\n2,17\n```\n", "one column or two"),
         ("My results\n1,5\n2,17\n", "one column or two.*'My results'.*title.*decimal="),
         ('a,b\n1,1\n"2\n3",2\n4,3\n', "Line 3, column 'a'"),
         ("a;b\n1,5;1\n;2\n7,5;2\n8.5;3\n9.5;4\n", "Line 5, column 'a' has '8.5'"),
@@ -211,6 +215,7 @@ def test_choosing_columns(read):
     assert read(CLEAN, columns=["b", "a"]).X[0].tolist() == [20, 1.5]
     assert read("id,a\n7,1\n9,2\n", columns=["id"]).X.tolist() == [[7], [9]]
     assert read("a,a\n7,1\n9,2\n").feature_names == ["a (column 1)", "a (column 2)"]
+    assert read("a,\n7,1\n9,2\n", columns="a").X.tolist() == [7, 9]
     assert read("T,t\n7,1\n9,2\n", columns="t").X.tolist() == [1, 2]
     assert read("land,2021,2022\nPeru,5,3\n", "land").feature_names == ["2021", "2022"]
     assert read(CLEAN.partition("\n")[2], "column 3").y.tolist() == Y
