@@ -12,8 +12,9 @@ from coursekit.classify.base import Classifier
 from coursekit.classify.vote import winners
 from coursekit.core.checks import Array, Indices, Mask, RemediableError, as_probabilities
 from coursekit.core.estimator import with_column_names
-from coursekit.core.logs import largest, leaders, log
+from coursekit.core.logs import leaders, log
 from coursekit.core.rounding import is_constant
+from coursekit.core.softmax import softmax
 from coursekit.core.voters import Voters
 
 
@@ -29,7 +30,7 @@ class BayesRule(Classifier):
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """The posterior of each class, (M, K), in the order of `classes_`."""
-        return self._each_class(lambda q: posteriors(self._log_joint(q)), self._queries(X))
+        return self._each_class(lambda q: softmax(self._log_joint(q))[0].T, self._queries(X))
 
     def _decide(self, queries: Array) -> Indices:
         return leaders(self._log_joint(queries)).argmax(axis=0)  # a tie goes to the first class
@@ -49,12 +50,6 @@ class BayesRule(Classifier):
                 )
             stated = [stated[label] for label in labels]
         self.priors_ = as_probabilities(stated, "priors", len(labels))
-
-
-def posteriors(log_joint: Array) -> Array:
-    """Softmax, from (K, M) to (M, K). Dividing by the largest term first prevents underflow."""
-    joint = np.exp(log_joint - largest(log_joint))
-    return (joint / joint.sum(axis=0)).T
 
 
 @dataclass(eq=False)
@@ -136,5 +131,5 @@ class BayesClassifier(BayesRule):
         return joint
 
     def _decide(self, queries: Array) -> Indices:
-        shares = posteriors(self._log_joint(queries)).T
+        shares, _ = softmax(self._log_joint(queries))
         return winners(shares[None], self._voters, queries[:, self.columns_])[0]

@@ -16,7 +16,7 @@ from coursekit.classify.scatter import (
     varying_columns,
 )
 from coursekit.core.checks import Array, RemediableError, one_of, require_room
-from coursekit.core.covariance import constant_columns, why_singular
+from coursekit.core.covariance import clearly_invertible, constant_columns, why_singular
 from coursekit.core.logs import leaders, log
 from coursekit.core.normal import normal_logpdf
 
@@ -84,6 +84,10 @@ class GaussianClassifier(BayesRule):
         kept = 1 if full else np.eye(len(S.mean))
         self.covariances_ = kept * S.by_class / S.counts[:, None, None]
         self.used_columns_ = independent_columns(S) if full else varying_columns(S)
+        if not clearly_invertible(*self._gaussians()):
+            self._refuse_singular_classes(S, full)
+
+    def _refuse_singular_classes(self, S: Scatter, full: bool) -> None:
         columns = np.flatnonzero(self.used_columns_).tolist()
         classes = zip(self.classes_.tolist(), S.counts, *self._gaussians(), strict=True)
         for label, count, mean, covariance in classes:
@@ -101,7 +105,7 @@ class GaussianClassifier(BayesRule):
     def _gaussians(self) -> tuple[Array, Array]:
         """The means and covariances in the used columns."""
         used = self.used_columns_
-        return self.means_[:, used], self.covariances_[:, used][:, :, used]
+        return self.means_.compress(used, 1), self.covariances_.compress(used, 1).compress(used, 2)
 
     def _log_densities(self, queries: Array) -> Array:
         if self._kind == "shared":  # the quadratic term is the same for every class

@@ -59,18 +59,19 @@ class Perceptron(Classifier):
         max_epochs = whole(self.max_epochs, "max_epochs")
         max_updates = whole(self.max_updates, "max_updates")
         Z = (2 * classes - 1)[:, None] * self._phi(X)
+        self._largest = np.abs(Z, order="F").max(axis=0)
+        zero = _rounding_of_zero(Z, self._largest)
 
         # The rate multiplies every w alike. Applied last, it cannot even change the rounding.
-        steps = islice(_steps(Z, max_epochs), max_updates + 1)
+        steps = islice(_steps(Z, zero, max_epochs), max_updates + 1)
         epochs, rows, W = map(np.array, zip(*steps, strict=True))
-        errors = _count_errors(W, Z)
+        errors = _count_errors(W, Z, zero)
         self.history_ = np.rec.fromarrays(
             [epochs, rows, W, errors],
             dtype=[("epoch", int), ("row", int), ("weights", float, W.shape[1:]), ("errors", int)],
         )
         self.history_["weights"] *= self._rate
         self._w = W[errors.argmin() if self.pocket else -1].copy()
-        self._largest = np.abs(Z).max(axis=0)
         self.weights_ = self._rate * self._w
         self.n_epochs_, self.n_updates_ = int(epochs[-1]), len(W) - 1
         self.converged_ = bool(errors[-1] == 0)
@@ -108,9 +109,9 @@ class Perceptron(Classifier):
         return tags
 
 
-def _steps(Z: Array, max_epochs: int) -> Iterator[tuple[int, int, Array]]:
+def _steps(Z: Array, zero: Array, max_epochs: int) -> Iterator[tuple[int, int, Array]]:
     """(epoch, row, w) at the start and after each update. Row i of Z is y_i phi(x_i)."""
-    w, zero = np.zeros(Z.shape[1]), _rounding_of_zero(Z, np.abs(Z).max(axis=0))
+    w = np.zeros(Z.shape[1])
     yield 0, -1, w
     for epoch in range(1, max_epochs + 1):
         i, updated = 0, False
@@ -133,10 +134,9 @@ def _rounding_of_zero(phi: Array, largest: Array) -> Array:
     return ARITHMETIC * (np.abs(phi[:, 1:]) @ largest[1:])  # the bias is whole, and so exact
 
 
-def _count_errors(W: Array, Z: Array) -> Indices:
+def _count_errors(W: Array, Z: Array, zero: Array) -> Indices:
     """For each row w of W, the number of points that it does not get right."""
-    errors, zero = np.full(len(W), len(Z)), _rounding_of_zero(Z, np.abs(Z).max(axis=0))
-    columns = np.ascontiguousarray(W.T)
+    errors, columns = np.full(len(W), len(Z)), np.ascontiguousarray(W.T)
     for points in batches(len(Z), 1, 255):  # so that a count fits in a byte, which adds fastest
         for steps in batches(len(W), 255, TILE):
             right = Z[points] @ columns[:, steps] > zero[points, None]
