@@ -23,7 +23,7 @@ from coursekit.methods import DENSITIES, SHAPES, VOTES, Method
 from coursekit.plots.controls import Choice, NewSample
 from coursekit.plots.drawings import class_points, class_style, log_axes, true_curve
 from coursekit.plots.figure import figure
-from coursekit.plots.maps import answers, regions
+from coursekit.plots.maps import quick_answers, regions
 from coursekit.plots.style import AMBER, BLUE, DASHES, DENSITY_MAP, GREY, INK, PALE, RED
 from coursekit.plots.text import literal, plain, plain_names
 
@@ -289,10 +289,10 @@ def explore(
         reason = literal(fill(result.failure, 70, max_lines=6))
         ax.text(0.03, 0.95, reason, va="top", bbox=box, zorder=5, transform=ax.transAxes)
         return
-    xs = np.linspace(*ax.get_xlim(), 120)
-    ys = np.linspace(*ax.get_ylim(), 120 if len(chosen) == 2 else 2)  # one column makes stripes
+    xs = np.linspace(*ax.get_xlim(), 121)
+    ys = np.linspace(*ax.get_ylim(), 121 if len(chosen) == 2 else 3)  # one column makes stripes
     scaled = result.model[0].transform(grid_points(xs, ys)[:, : len(chosen)])
-    regions(ax, xs, ys, answers(result.model[-1], scaled))
+    regions(ax, xs, ys, quick_answers(result.model[-1], scaled.reshape(len(ys), len(xs), -1)))
     low, high = comparison.error_bar(result.wrong)
     ax.set_title(
         f"{', '.join(filter(None, [method, result.chosen]))}: test error {result.wrong.mean():.1%}"

@@ -45,6 +45,24 @@ def answers(model: Any, grid: Array) -> Mask:
     return chosen
 
 
+def quick_answers(model: Any, grid: Array) -> Mask:
+    """`answers` on a grid of shape (odd, odd, D), from about a third of the questions.
+
+    It asks at every second row and column, and between those only where their answers differ. So
+    it may miss an island that is less than two steps wide.
+    """
+    rows, columns, D = grid.shape
+    coarse = answers(model, grid[::2, ::2].reshape(-1, D))
+    coarse = np.column_stack([coarse, ~coarse.any(axis=1)])  # a blank counts as an answer
+    nearby = np.zeros((rows, columns, coarse.shape[1]), dtype=bool)
+    nearby[::2, ::2] = coarse.reshape(nearby[::2, ::2].shape)
+    nearby[1::2] = nearby[:-1:2] | nearby[2::2]
+    nearby[:, 1::2] = nearby[:, :-1:2] | nearby[:, 2::2]
+    if (on_border := nearby.sum(axis=2) > 1).any():
+        nearby[on_border, :-1] = answers(model, grid[on_border])
+    return nearby[..., :-1].reshape(rows * columns, -1)
+
+
 def decision_map(ax: Axes, model: Any, xlim: Limits, ylim: Limits, n: int = 150) -> None:
     """A fitted classifier's answers. Places that it does not cover stay blank."""
     xs, ys, grid = plane(xlim, ylim, n)
