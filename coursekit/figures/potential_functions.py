@@ -43,6 +43,7 @@ SCENES: dict[str, Any] = {
     "ripley": (RIPLEY.X, RIPLEY.y, (-1.35, 1.0), (-0.3, 1.25)),
     "few": (*ck.truth("ripley").sample(24, 6), (-1.35, 1.0), (-0.1, 1.15)),
 }
+PENALTIES = [0.01, 0.1, 1, 3, 10, 30]
 FIELD_MAP = LinearSegmentedColormap.from_list("field", ["#80B8D8", "white", "#EAAE80"], N=17)
 
 
@@ -370,12 +371,14 @@ def _ripley_posterior() -> Array:
 
 @figure(
     height=4.4,
-    controls={"penalty": Choice([0.01, 0.1, 1, 3, 10, 30], 1, "penalty λ", slider=True)},
+    controls={"penalty": Choice(PENALTIES, 1, "penalty λ", slider=True)},
 )
 def sparse(ax: Axes, penalty: float) -> None:
     """Ripley's data with a penalty on the charges. Only ten points are ringed, and they give a
     smooth boundary that roughly follows that of the Bayes rule."""
     xs, ys, *_ = _grid("ripley")
+    for stop in PENALTIES:  # cached at the first drawing, so that no move waits for the solver
+        _ripley_fit(0.3, stop)
     _ripley_map(ax, 0.3, penalty, f"h = 0.3, λ = {penalty:g}", size=5)
     ax.contour(xs, ys, _ripley_posterior(), [0.5], colors=INK, linestyles="--", linewidths=1.3)
     true_curve(ax, [], [], "Bayes rule")
