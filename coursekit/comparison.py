@@ -1,4 +1,4 @@
-"""Tune every method on a training part, and test it on rows that it never saw (chapter 12)."""
+"""Tune every method on a training set, and test it on rows that it never saw (chapter 12)."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ class Result:
 
     chosen: the tuned setting, in words.
     tuning_error: its error over the folds, which is too low as an estimate, since it chose.
-    model: the pipeline, fitted to the whole training part.
+    model: the pipeline, fitted to the whole training set.
     predicted, wrong: for each test row, the model's answer, and whether that is a mistake.
     """
 
@@ -100,7 +100,7 @@ def compare(
 
 
 def methods_of(X: Array, y: np.ndarray, scale: bool = True) -> dict[str, Method]:
-    """The course's methods, with the values to try on this training part."""
+    """The course's methods, with the values to try on this training set."""
     return methods_for(StandardScaler(with_std=scale).fit_transform(X), len(np.unique(y)))
 
 
@@ -140,7 +140,7 @@ def evaluate(
 
 
 def choose(results: dict[str, Result]) -> str:
-    """The name of the method with the lowest tuning error. The test part has no say."""
+    """The name of the method with the lowest tuning error. The test set has no say."""
     return min(fitted(results), key=lambda name: results[name].tuning_error)
 
 

@@ -54,15 +54,16 @@ def methods_for(X: Array, n_classes: int) -> dict[str, Method]:
             bayes(prior), "density__prior__strength", [300, 30, 3], DENSITIES
         ),
         "mixtures": Method(bayes(mixture), "density__n_components", [1, 2, 3], DENSITIES),
-        "histograms": _histograms(X, n_classes, widths),
-        "kernel estimates": Method(
-            bayes(ck.KernelDensity()), "density__bandwidth", widths, DENSITIES
-        ),
-        "k-NN densities": Method(bayes(ck.KNNDensity(1)), "density__k", ks, DENSITIES),
         "k-NN": Method(ck.KNNClassifier(1), "k", ks, VOTES),
         "fixed Parzen": Method(ck.ParzenClassifier(), "bandwidth", radii, VOTES),
         "variable Parzen": Method(ck.ParzenClassifier(), "k", [45, 15, 5], VOTES),
         "potentials": Method(ck.PotentialClassifier(1, max_epochs=5), "bandwidth", widths, VOTES),
+        "kernel estimates": Method(
+            bayes(ck.KernelDensity()), "density__bandwidth", widths, DENSITIES
+        ),
+        "k-NN densities": Method(bayes(ck.KNNDensity(1)), "density__k", ks, DENSITIES),
+        # Last, so that it wins no tie: in an empty cell, the nearest neighbour answers for it.
+        "histograms": _histograms(X, n_classes, widths),
     }
 
 
