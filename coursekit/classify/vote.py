@@ -1,8 +1,8 @@
 """The weighted vote behind every neighbour rule (chapters 05 and 06).
 
-    a(x) = argmax over classes c of the sum of w_i(x) over the training points i of class c
+    y(x) = argmax over classes c of the sum of v_i(x) over the training points i of class c
 
-k-NN, the Parzen classifier and potential functions differ only in the weight w_i(x).
+k-NN, the Parzen classifier and potential functions differ only in the weight v_i(x).
 """
 
 from abc import abstractmethod

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.core.batches import batches
+from coursekit.core.batches import CACHED, batches
 from coursekit.core.checks import (
     LARGEST_SQUARE,
     Array,
@@ -16,7 +16,6 @@ from coursekit.core.checks import (
 )
 from coursekit.core.rounding import ARITHMETIC, STORAGE
 
-CACHED = 32_768  # a few arrays of this many numbers stay in the processor's cache
 MAX_CELLS = 20_000_000  # in a model's K matrices of D x D together
 
 

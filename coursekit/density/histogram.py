@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.core.batches import CACHED, batches
-from coursekit.core.checks import Array, Indices, Mask, as_numbers, as_widths, per_column
+from coursekit.core.checks import (
+    Array,
+    Indices,
+    Mask,
+    RemediableError,
+    as_numbers,
+    as_widths,
+    per_column,
+)
 from coursekit.core.column import ends
 from coursekit.core.logs import log
 from coursekit.core.rounding import TIE
@@ -124,7 +132,8 @@ class Histogram(DensityEstimator):
 
 def _refuse_too_many(bins_per_column: list[float]) -> None:
     if prod(bins_per_column) > MAX_BINS + 0.5:
-        raise ValueError(
+        raise RemediableError(
             f"That makes about 10^{sum(map(log10, bins_per_column)):.0f} bins and the limit is "
-            f"{MAX_BINS:,}; use wider bins or fewer columns, or remove far outliers."
+            f"{MAX_BINS:,}",
+            "use wider bins or fewer columns, or remove far outliers",
         )
