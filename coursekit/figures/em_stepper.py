@@ -104,7 +104,9 @@ def _trace(ax: Axes, model: ck.GaussianMixture, done: int) -> None:
 def em_steps(ax: np.ndarray, means: Array, step: int) -> None:
     """Left: Old Faithful's points, coloured by their responsibilities, with an ellipse for each
     component and the path of its mean from the start. Right: the log-likelihood against the
-    iteration. It starts below the axis, and never falls."""
+    iteration. It never falls. From a good start it reaches the best known fit, with one ellipse
+    on each group. From a poor one it stops lower, with both ellipses across both groups. With a
+    third mean far from the data, that ellipse shrinks to a point and the curve shoots up."""
     model, X = run_from(means), geyser()
     step = min(step, 2 * model.n_iter_)
     done = step // 2

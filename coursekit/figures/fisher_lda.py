@@ -72,9 +72,9 @@ def _errors(z: Array, y: Any) -> int:
 
 def _clouds(gap: float, along: float, across: float, degrees: float, seed: int) -> tuple[Any, Any]:
     """Two Gaussian classes of 60 points side by side, with their long axes at this angle."""
-    y, noise = np.repeat([1, 2], 60), np.random.default_rng(seed).standard_normal((120, 2))
+    y, noise = np.repeat([0, 1], 60), np.random.default_rng(seed).standard_normal((120, 2))
     shape = np.array([along * _unit(degrees), across * _unit(degrees + 90)])
-    return noise @ shape + np.outer(y - 1.5, [gap, 0]), y
+    return noise @ shape + np.outer(y - 0.5, [gap, 0]), y
 
 
 def _crabs(ax: Axes) -> tuple[Array, Any]:
@@ -128,7 +128,7 @@ def turn(ax: np.ndarray, angle: int, seed: int) -> None:
     _projected(ax[1], z, y, np.linspace(-6, 6, 31))
     ax[1].set(xlim=(-5, 5), ylim=(0, 32), xticks=[-4, 0, 4], yticks=[0, 15, 30])
     ax[1].set(xlabel="projection z", ylabel="points")
-    ax[1].set_title(f"Means {abs(z[y == 2].mean() - z[y == 1].mean()):.1f} apart")
+    ax[1].set_title(f"Means {abs(z[y == 1].mean() - z[y == 0].mean()):.1f} apart")
 
     ax[2].plot(np.arange(181), J, color=INK)
     handles(ax[2], [angle, J[angle]])
@@ -177,11 +177,11 @@ def crab_threshold(ax: np.ndarray) -> None:
 def three_scatters(ax: np.ndarray) -> None:
     """Three classes, three times. Lines join each point to the overall mean, then each point to its
     class mean, then each class mean to the overall mean. The squared lengths add up."""
-    y = np.repeat([1, 2, 3], 7)
+    y = np.repeat([0, 1, 2], 7)
     centres = np.array([[-2.4, -1.4], [2.4, -1.0], [0, 2.4]])
-    X = centres[y - 1] + 0.85 * np.random.default_rng(4).standard_normal((21, 2))
+    X = centres[y] + 0.85 * np.random.default_rng(4).standard_normal((21, 2))
     S = ck.scatter_matrices(X, y)
-    own, overall = S.means[y - 1], np.tile(S.mean, (len(X), 1))
+    own, overall = S.means[y], np.tile(S.mean, (len(X), 1))
     parts = {"Total:": (X, overall), "= within:": (X, own), "+ between:": (own, overall)}
     for panel, (name, (start, end)) in zip(ax, parts.items(), strict=True):
         lines, width = list(np.stack([start, end], axis=1)), 3 if start is own else 0.7
@@ -221,7 +221,7 @@ def plane_of_means(ax: np.ndarray) -> None:
 
     ax[1].axhline(0, color=GREY, label="the plane")
     ax[1].plot([0, 0], [0, 4.5], **across)
-    class_points(ax[1], Z[:, [0, 2]], y + 1, markersize=5, alpha=0.7)
+    class_points(ax[1], Z[:, [0, 2]], y, markersize=5, alpha=0.7)
     _means(ax[1], means[:, [0, 2]])
     _square(ax[1], 5.5, ("along the plane", "across the plane"))
     ax[1].set_title("The plane from its edge")

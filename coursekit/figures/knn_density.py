@@ -275,7 +275,7 @@ def odd_penguins(ax: Axes) -> None:
     scores = ck.KNNDensity(5 + 1).fit(X).radius(X)
     oddest = np.argsort(-scores)[:5]
     points(ax, X, "one penguin", color=GREY, markersize=4)
-    points(ax, X[oddest], "the five highest scores", color=RED, marker="D", markersize=7)
+    points(ax, X[oddest], "the five largest radii", color=RED, marker="D", markersize=7)
     for rank, place in enumerate(X[oddest], start=1):
         ax.text(place[0] + 0.35, place[1] + 0.25, str(rank))
     reach = {"color": RED, "linewidth": 1, "label": "reach to the fifth neighbour"}
@@ -291,10 +291,10 @@ def odd_digits(ax: np.ndarray) -> None:
     digits = ck.load("digits")
     scores = ck.KNNDensity(5 + 1).fit(digits.X).radius(digits.X)
     rows = [np.flatnonzero(digits.y == digit) for digit in range(10)]
-    for panel, pick, name in zip(ax, (np.argmin, np.argmax), ("lowest", "highest"), strict=True):
+    for panel, pick, name in zip(ax, (np.argmin, np.argmax), ("smallest", "largest"), strict=True):
         images = [digits.X[own[pick(scores[own])]].reshape(8, 8) for own in rows]
         panel.imshow(np.hstack([np.pad(image, ((0, 0), (1, 1))) for image in images]), cmap="Greys")
         panel.set(xticks=4.5 + 10 * np.arange(10), xticklabels=range(10), yticks=[])
         panel.spines[:].set_visible(False)
-        panel.set_title(f"The {name} score of each digit")
+        panel.set_title(f"The {name} radius of each digit")
     ax[1].set_xlabel("the digit that was meant")

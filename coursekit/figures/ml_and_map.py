@@ -221,8 +221,8 @@ def two_distances(ax: Axes) -> None:
     columns=2,
     height=3.7,
     controls={
-        "prior_mean": Slider(12.0, 15.0, 12.5, "prior mean μ₀", step=0.1),
-        "prior_deviation": Slider(0.05, 5, 0.25, "prior deviation σ₀", log=True),
+        "prior_mean": Slider(12.0, 15.0, 12.5, "prior mean", step=0.1),
+        "prior_deviation": Slider(0.05, 5, 0.25, "prior deviation", log=True),
         "N": Steps(59, 4, "wines seen N", milliseconds=300),
     },
 )
@@ -266,8 +266,8 @@ def _beta(theta: Array, a: float, b: float) -> Array:
 
 @figure(
     controls={
-        "a": Slider(1, 10, 2, "prior a"),
-        "b": Slider(1, 10, 2, "prior b"),
+        "a": Slider(1, 10, 2, "prior α"),
+        "b": Slider(1, 10, 2, "prior β"),
         "chinstraps": Slider(0, 20, 0, "Chinstraps seen"),
         "others": Slider(0, 20, 5, "others seen"),
     }
@@ -347,7 +347,7 @@ def moving_peak(ax: np.ndarray) -> None:
         panel.set(ylim=(0, 1.08 * posterior.max()), ylabel="density")
         panel.set_title(f"ML: θ = {theta[ml]:.2f}, MAP: θ = {theta[peak]:.2f}")
     ax[0].set(xlim=(0, 1), xlabel="probability θ")
-    ax[1].set(xlim=logit([0.005, 0.9]), xlabel="log odds η")
+    ax[1].set(xlim=logit([0.005, 0.9]), xlabel="log odds a")
 
 
 @figure(columns=2, height=3.5)

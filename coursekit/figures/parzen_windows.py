@@ -173,14 +173,14 @@ def two_views(ax: np.ndarray, query: Array, width: float) -> None:
 
 @figure(controls={"placed": Steps(12, 12, "points placed")})
 def stacked(ax: Axes, placed: int) -> None:
-    """Twelve blocks of width 1 and height 1/12, each centred on its point and lying on those
+    """Twelve boxes of width 1 and height 1/12, each centred on its point and lying on those
     before it. Their outline is a staircase with a high peak near 2.5 and a low hump."""
     x = np.sort(TWELVE)
     rims = np.unique(np.append(x - 0.5, x + 0.5).round(9))
     covers = np.abs((rims[:-1] + rims[1:]) / 2 - x[:, None]) < 0.5
     tops = np.vstack([np.zeros(len(rims) - 1), covers.cumsum(axis=0) / 12]).repeat(2, axis=1)
     xs = np.repeat(rims, 2)[1:-1]
-    ax.fill_between(xs, tops[placed], facecolor=(BLUE, 0.25), label="blocks")
+    ax.fill_between(xs, tops[placed], facecolor=(BLUE, 0.25), label="boxes")
     ax.plot(*_joined(xs, tops[: placed + 1]), color=BLUE, linewidth=0.8)
     ax.fill_between(xs, tops[max(placed - 1, 0)], tops[placed], color=BLUE, lw=0, label="newest")
     ax.plot(*_staircase(x, 1), color=INK, linewidth=1.3, label="sliding window, h = 1")

@@ -145,7 +145,7 @@ def count_and_criterion(ax: np.ndarray) -> None:
         panel.axvspan(solved[0], solved[-1], color=GREEN, alpha=0.25, lw=0, label="no mistakes")
         panel.set_xlabel("weight $w_2$, with $w_1 = 1$")
     ax[0].set(title="The count gives no direction", ylabel="mistakes", yticks=range(5))
-    ax[1].set(title="The criterion points downhill", ylabel="criterion J")
+    ax[1].set(title="The criterion points downhill", ylabel="criterion C")
 
 
 @figure(rows=2, columns=2, height=5.8, sharex=True, sharey=True)
@@ -245,18 +245,18 @@ def stepper(ax: np.ndarray, rows: Array, step: int) -> None:
 @figure(height=3.9)
 def margin(ax: Axes) -> None:
     """The six signed points lie inside a circle of radius R. Along the unit vector u, all lie at
-    least the margin rho beyond the boundary, so a narrow strip is empty."""
+    least the margin beyond the boundary, so a narrow strip is empty."""
     best, R = widest(SIX_Z), np.linalg.norm(SIX_Z, axis=1).max()
-    rho, angle = np.linalg.norm(best), np.linspace(0, 2 * np.pi, 200)
+    delta, angle = np.linalg.norm(best), np.linspace(0, 2 * np.pi, 200)
     edge = _line([0, *best])
     strip = np.vstack([edge, edge[::-1] + best])
-    ax.fill(*strip.T, color=GREEN, alpha=0.25, lw=0, label="empty strip of width ρ")
+    ax.fill(*strip.T, color=GREEN, alpha=0.25, lw=0, label="empty strip of width δ")
     ax.plot(*edge.T, color=INK, linewidth=1.3, label="boundary of u")
     ax.plot(R * np.cos(angle), R * np.sin(angle), ":", color=GREY, label="circle of radius R")
     points(ax, SIX_Z, "signed points", markersize=7)
-    _arrow(ax, [0, 0], best / rho, GREEN, "u")
+    _arrow(ax, [0, 0], best / delta, GREEN, "u")
     ax.set(xlim=(-3.6, 3.6), ylim=(-2.2, 2.2), aspect="equal", xlabel="$z_1$", ylabel="$z_2$")
-    ax.set_title(f"R = {R:.2f}, ρ = {rho:.3f}")
+    ax.set_title(f"R = {R:.2f}, δ = {delta:.3f}")
 
 
 @cache
@@ -275,33 +275,33 @@ def squeeze(ax: np.ndarray, t: int) -> None:
     """Left: after t updates w lies inside a circle and beyond a line. Right: the circle's radius
     grows as the root of t and the line's distance grows as t, so they cross and no room is left."""
     best, R, path = widest(SIX_Z), np.linalg.norm(SIX_Z, axis=1).max(), _path()
-    rho, circle = np.linalg.norm(best), np.linspace(0, 2 * np.pi, 150)
-    half = np.arccos(min(1, np.sqrt(t) * rho / R))
+    delta, circle = np.linalg.norm(best), np.linspace(0, 2 * np.pi, 150)
+    half = np.arccos(min(1, np.sqrt(t) * delta / R))
     arc = np.arctan2(best[1], best[0]) + np.linspace(-half, half, 60)
     radius, room = R * np.sqrt(t), {"color": GREEN, "alpha": 0.25, "linewidth": 0}
     ax[0].fill(radius * np.cos(arc), radius * np.sin(arc), label="room for w", **room)
     ax[0].plot(radius * np.cos(circle), radius * np.sin(circle), color=BLUE, label="at most R√t")
-    ax[0].plot(*_line([-t * rho**2, *best]).T, "-.", color=RED, label="at least tρ along u")
+    ax[0].plot(*_line([-t * delta**2, *best]).T, "-.", color=RED, label="at least tδ along u")
     ax[0].plot(*path[: t + 1].T, ".-", color=INK, linewidth=0.8, label="the actual run")
     ax[0].set(xlim=(-7, 15), ylim=(-8, 14), aspect="equal", xlabel="$w_1$", ylabel="$w_2$")
-    ax[0].set_title(f"t = {t}: " + ("no room is left" if t > (R / rho) ** 2 else "w has room"))
+    ax[0].set_title(f"t = {t}: " + ("no room is left" if t > (R / delta) ** 2 else "w has room"))
 
     ts = np.linspace(0, 40, 161)
-    ax[1].fill_between(ts, ts * rho, np.maximum(ts * rho, R * np.sqrt(ts)), **room)
+    ax[1].fill_between(ts, ts * delta, np.maximum(ts * delta, R * np.sqrt(ts)), **room)
     ax[1].plot(ts, R * np.sqrt(ts), color=BLUE)
-    ax[1].plot(ts, ts * rho, "-.", color=RED)
+    ax[1].plot(ts, ts * delta, "-.", color=RED)
     ax[1].plot(np.linalg.norm(path, axis=1), ".-", color=INK, linewidth=0.8)
     ax[1].axvline(t, color=AMBER)
     ax[1].set(xlim=(0, 40.5), ylim=(0, 15), xlabel="updates t", ylabel="length of w")
-    ax[1].set_title(f"Bound {(R / rho) ** 2:.0f}; this run needs {len(path) - 1}")
+    ax[1].set_title(f"Bound {(R / delta) ** 2:.0f}; this run needs {len(path) - 1}")
 
 
 @cache
-def _gap_run(rho: float, seed: int) -> tuple[Array, Array, ck.Perceptron]:
-    """Sixty points in the unit disc. Four on its rim make the margin rho, and R the root of 2."""
+def _gap_run(delta: float, seed: int) -> tuple[Array, Array, ck.Perceptron]:
+    """Sixty points in the unit disc. Four on its rim make the margin delta, and R the root of 2."""
     rng, y = np.random.default_rng(seed), np.tile([-1, 1], 30)
-    along = np.append([-1, -1, 1, 1], rng.uniform(-1, 1, 56)) * np.sqrt(1 - rho**2)
-    across = y * (rho + rng.random(60) ** 2 * (np.sqrt(1 - along**2) - rho))
+    along = np.append([-1, -1, 1, 1], rng.uniform(-1, 1, 56)) * np.sqrt(1 - delta**2)
+    across = y * (delta + rng.random(60) ** 2 * (np.sqrt(1 - along**2) - delta))
     order = rng.permutation(60)
     X, y = (np.column_stack([along, across]) @ [[0.8, -0.6], [0.6, 0.8]])[order], y[order]
     return X, y, ck.Perceptron().fit(X, y)
@@ -310,7 +310,7 @@ def _gap_run(rho: float, seed: int) -> tuple[Array, Array, ck.Perceptron]:
 @figure(
     columns=2,
     height=3.9,
-    controls={"rho": Choice(MARGINS, 0.1, "margin ρ", slider=True), "seed": NewSample()},
+    controls={"rho": Choice(MARGINS, 0.1, "margin δ", slider=True), "seed": NewSample()},
 )
 def margin_and_updates(ax: np.ndarray, rho: float, seed: int) -> None:
     """Left: two classes with a gap between them, and the perceptron's boundary. Right: on log axes,
@@ -325,7 +325,7 @@ def margin_and_updates(ax: np.ndarray, rho: float, seed: int) -> None:
     ax[1].plot(MARGINS, means, "s-", color=GREEN, markersize=4, label="mean of 20")
     handles(ax[1], [rho, model.n_updates_], "this one")
     log_axes(ax[1], x=MARGINS, y=[1, 10, 100, 1000, 10000])
-    ax[1].set(xlim=(0.008, 0.6), ylim=(1, 30000), xlabel="margin ρ", ylabel="updates")
+    ax[1].set(xlim=(0.008, 0.6), ylim=(1, 30000), xlabel="margin δ", ylabel="updates")
     ax[1].set_title(f"Bound: {2 / rho**2:,.0f}")
 
 

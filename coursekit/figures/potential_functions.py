@@ -97,10 +97,10 @@ def two_failures(ax: np.ndarray) -> None:
         _window(panel, query, distances[5], "the six nearest")
         handles(panel, query, "query", markersize=7)
         _scene(panel, "iris")
-    twins = f"{np.sum((IRIS.X == [4.5, 1.5]).all(axis=1))} flowers"
+    copies = f"{np.sum((IRIS.X == [4.5, 1.5]).all(axis=1))} flowers"
     pointer = {"arrowstyle": "-", "color": GREY, "shrinkB": 5}
-    ax[0].annotate(twins, (4.5, 1.5), (4.17, 1.43), arrowprops=pointer)
-    ax[0].set(xlim=(4.15, 4.87), ylim=(1.36, 2.08), title="A near twin is outvoted")
+    ax[0].annotate(copies, (4.5, 1.5), (4.17, 1.43), arrowprops=pointer)
+    ax[0].set(xlim=(4.15, 4.87), ylim=(1.36, 2.08), title="A close flower is outvoted")
     ax[1].set(xlim=(0.6, 8.3), ylim=(-1.5, 2.9), title="Far from all data, a sure answer")
 
 
@@ -371,7 +371,7 @@ def _ripley_posterior() -> Array:
 
 @figure(
     height=4.4,
-    controls={"penalty": Choice(PENALTIES, 1, "penalty λ", slider=True)},
+    controls={"penalty": Choice(PENALTIES, 1, "penalty α", slider=True)},
 )
 def sparse(ax: Axes, penalty: float) -> None:
     """Ripley's data with a penalty on the charges. Only ten points are ringed, and they give a
@@ -379,6 +379,6 @@ def sparse(ax: Axes, penalty: float) -> None:
     xs, ys, *_ = _grid("ripley")
     for stop in PENALTIES:  # cached at the first drawing, so that no move waits for the solver
         _ripley_fit(0.3, stop)
-    _ripley_map(ax, 0.3, penalty, f"h = 0.3, λ = {penalty:g}", size=5)
+    _ripley_map(ax, 0.3, penalty, f"h = 0.3, α = {penalty:g}", size=5)
     ax.contour(xs, ys, _ripley_posterior(), [0.5], colors=INK, linestyles="--", linewidths=1.3)
     true_curve(ax, [], [], "Bayes rule")
