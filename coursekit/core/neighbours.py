@@ -63,7 +63,7 @@ class Neighbours:
         return int(np.sort(np.diff(sample, axis=0, prepend=0), axis=0)[len(sample) // 2].argmax())
 
     @cached_property
-    def _sorted_column(self) -> Array:
+    def _best_values(self) -> Array:
         return np.sort(self.points[:, self._best_column])
 
     def _scaled(self, X: Array) -> Array:
@@ -150,7 +150,7 @@ class Neighbours:
 
     def _count_in_slab(self, scaled: Array, radius: Array | float) -> Indices:
         """How many points are within the radius in one column: no fewer than the ball holds."""
-        start, stop = span(self._sorted_column, scaled[:, self._best_column], radius)
+        start, stop = span(self._best_values, scaled[:, self._best_column], radius)
         return stop - start
 
     def _inside(self, queries: Array, radius: float) -> Array:

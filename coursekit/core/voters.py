@@ -31,7 +31,10 @@ class Voters:
         span = np.ptp(by_columns(X), axis=0).max() or np.abs(X).max()
         self.unit = float(np.ldexp(1.0, np.frexp(span)[1]))
         self._search = Neighbours(X.take(first, axis=0), metric, self.unit)
-        self.centre = self._search.centre
+
+    @property
+    def centre(self) -> Array:
+        return self._search.centre
 
     def slack(self, queries: Array) -> Array:
         """How far rounding of the coordinates may have moved a distance from each query."""

@@ -42,14 +42,15 @@ class EvenBins:
 
 
 class GivenBins:
-    """The bins between increasing edges. The last one includes its right edge."""
+    """The bins between increasing edges. If `closed`, the last includes its right edge."""
 
-    def __init__(self, edges: Array) -> None:
+    def __init__(self, edges: Array, closed: bool = True) -> None:
         gaps = np.diff(edges)
         nearest_gap = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
         slack = storage_error(edges) + DRIFT * nearest_gap
         self.edges, self._limits = edges, edges - slack
-        self._limits[-1] = np.nextafter(edges[-1] + slack[-1], np.inf)
+        if closed:
+            self._limits[-1] = np.nextafter(edges[-1] + slack[-1], np.inf)
 
     def hold(self, x: Array) -> Mask:
         return (x >= self._limits[0]) & (x < self._limits[-1])

@@ -2,11 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 from coursekit.core.checks import Array
 from coursekit.density.collapse import flat_component, rows_needed, spike, starved_component
 from coursekit.density.em import CollapseError, Mixture, e_step, m_step, restrict
+
+
+class Step(NamedTuple):
+    weights: Array
+    means: Array
+    covariances: Array
+    log_likelihood: float
+
+    @property
+    def mixture(self) -> Mixture:
+        return Mixture(self.weights, self.means, self.covariances)
 
 
 @dataclass

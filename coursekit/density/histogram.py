@@ -94,6 +94,13 @@ class Histogram(DensityEstimator):
             [rng.uniform(edge[m], edge[m + 1]) for edge, m in zip(self._edges, bins, strict=True)]
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Unpickle. Format 1 kept only the edges, and whether the last was closed."""
+        if "_closed" in state:
+            closed = state.pop("_closed")
+            state["_axes"] = [GivenBins(edges, closed) for edges in state.get("_edges", [])]
+        vars(self).update(state)
+
     def _inside(self, X: Array) -> Mask:
         return reduce(np.logical_and, [axis.hold(X[:, d]) for d, axis in enumerate(self._axes)])
 

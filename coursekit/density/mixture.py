@@ -1,7 +1,7 @@
 """A mixture of Gaussians, fitted by expectation-maximisation (chapter 08)."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,21 +27,10 @@ from coursekit.core.normal import normal_logpdf, normal_sample
 from coursekit.density.base import DensityEstimator
 from coursekit.density.collapse import rows_needed
 from coursekit.density.em import COVARIANCES, MEMBERSHIPS, Mixture, as_mixture, e_step, restrict
-from coursekit.density.em_run import EM, Run
+from coursekit.density.em_run import EM, Run, Step
 from coursekit.density.restarts import best_run
 
 MAX_CELLS = 100_000  # in the K covariances, which every start and every step of the history keep
-
-
-class Step(NamedTuple):
-    weights: Array
-    means: Array
-    covariances: Array
-    log_likelihood: float
-
-    @property
-    def mixture(self) -> Mixture:
-        return Mixture(self.weights, self.means, self.covariances)
 
 
 @dataclass(eq=False)

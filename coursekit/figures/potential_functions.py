@@ -322,7 +322,7 @@ def feature_space(ax: np.ndarray, charge: float, query: Array) -> None:
     places = plane((-1.9, 2.7), (-2.3, 2.3), 24)[2]
     for panel, view in zip(ax, (np.asarray, model.features), strict=True):
         points(panel, view(places), "some places", color=GREY, markersize=2.2, markeredgewidth=0)
-        for c, label in enumerate(["point 1, label −1", "point 2, label +1"]):
+        for c, label in enumerate(["point 1, target −1", "point 2, target +1"]):
             points(panel, view(X[[c]]), label, markersize=10, clip_on=False, **class_style(c))
         handles(panel, view(query), "query", markersize=8)
     first, second = model.features(query)[0]
