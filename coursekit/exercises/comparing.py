@@ -69,7 +69,8 @@ def form_of(value: Any) -> str:
         return "a function"
     if array is None:
         return f"{len(value)} results"
-    noun = "word" if array.dtype.kind == "U" else "number"
+    if array.dtype.kind == "U":
+        return "text"
     if array.ndim < 2:
-        return f"one {noun}" if array.ndim == 0 else f"{len(array)} {noun}s"
+        return "one number" if array.ndim == 0 else f"{len(array)} numbers"
     return f"an array of shape {array.shape}"

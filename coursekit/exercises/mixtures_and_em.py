@@ -27,8 +27,8 @@ def refit_with(X: Array, r: Array, covariance: Array) -> tuple[float, Array, Arr
     return *refit(X, r)[:2], covariance
 
 
-def bound(joint: Array, r: Array) -> float:
-    return (xlogy(r, joint) - xlogy(r, r)).sum()
+def bound(joint: Array, q: Array) -> float:
+    return (xlogy(q, joint) - xlogy(q, q)).sum()
 
 
 def fit_from(means: list[float]) -> ck.GaussianMixture:
@@ -115,12 +115,12 @@ EXERCISES = {
         ],
         mistakes={
             "This is the log-likelihood itself. In the bound, the sum over j is outside the log.": (
-                lambda joint, r: np.log(joint.sum(axis=1)).sum()
+                lambda joint, q: np.log(joint.sum(axis=1)).sum()
             ),
-            "You did not divide by r inside the log. Without that, the bound does not touch ℓ.": (
-                lambda joint, r: xlogy(r, joint).sum()
+            "You did not divide by q inside the log. Without that, the bound does not touch ℓ.": (
+                lambda joint, q: xlogy(q, joint).sum()
             ),
-            "Each log needs the factor r in front of it.": lambda joint, r: np.log(joint / r).sum(),
+            "Each log needs the factor q in front of it.": lambda joint, q: np.log(joint / q).sum(),
         },
     ),
     "collapse": Exercise(

@@ -121,12 +121,12 @@ EXERCISES = {
     "beta_prior": Exercise(
         right=lambda: [1 + 8 / 4, 1 + 8 * 3 / 4, (8 / 4) / (12 + 8)],
         mistakes={
-            "The imagined counts are a - 1 and b - 1, so add 1 to each.": lambda: [2, 6, 0.1],
-            "a belongs to the Chinstraps, which are the rarer class.": lambda: [7, 3, 0.3],
-            "The prior is right. The MAP estimate adds a - 1 birds, not a.": lambda: [3, 7, 3 / 22],
+            "The imagined counts are α - 1 and β - 1, so add 1 to each.": lambda: [2, 6, 0.1],
+            "α belongs to the Chinstraps, which are the rarer class.": lambda: [7, 3, 0.3],
+            "The prior is right. The MAP estimate adds α - 1 birds, not α.": lambda: [3, 7, 3 / 22],
         },
         tolerance=0.04,
-        nudge="Split the eight imagined birds into a - 1 Chinstraps and b - 1 others.",
+        nudge="Split the eight imagined birds into α - 1 Chinstraps and β - 1 others.",
     ),
     "map_covariance": Exercise(
         right=map_covariance,
@@ -141,6 +141,9 @@ EXERCISES = {
             ),
             "You pooled the ML covariance. The scatter matrix is N times as large.": (
                 lambda X, guess, strength: pooled(np.cov(X.T, bias=True), len(X), guess, strength)
+            ),
+            "The guess stands for all the imagined points, so multiply it by the strength.": (
+                lambda X, guess, strength: map_covariance(X, guess / strength, strength)
             ),
             "Subtract the mean before you form the scatter matrix.": (
                 lambda X, guess, strength: pooled(X.T @ X, len(X), guess, strength)

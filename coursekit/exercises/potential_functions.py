@@ -143,7 +143,7 @@ EXERCISES = {
                 lambda: [1, 1, 1, 0]
             ),
             "The last point is never a mistake, and charges start at 0.": lambda: [1, 2, 1, 1],
-            "A charge is never negative. The sign belongs to the label.": lambda: [1, -2, 1, 0],
+            "A charge is never negative. The sign belongs to the target.": lambda: [1, -2, 1, 0],
         },
         nudge="A point feels its own charge too, with potential 1.",
     ),
@@ -154,7 +154,7 @@ EXERCISES = {
             (RIPLEY[:5], X2, 2 * Y2 - 1, WIDTHS),
         ],
         mistakes={
-            "These are the potentials. Multiply column i by the label y[i].": (
+            "These are the potentials. Multiply column i by the target y[i].": (
                 lambda queries, X, y, widths: np.abs(features(queries, X, y, widths))
             ),
             "Each distance must be divided by its training point's width.": (

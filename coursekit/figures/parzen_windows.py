@@ -188,7 +188,7 @@ def stacked(ax: Axes, placed: int) -> None:
     heights_up_to(ax, 0.72)
     ax.set(xlim=(1.4, 4.6), xlabel="x", ylabel="density")
     newest = f", the newest centred on {x[placed - 1]:g}" if placed else ""
-    ax.set_title(f"Blocks: {placed} of 12{newest}")
+    ax.set_title(f"Boxes: {placed} of 12{newest}")
 
 
 @figure(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from scipy.integrate import cumulative_trapezoid
 from scipy.spatial.distance import cdist
 
 import coursekit as ck
@@ -167,10 +168,28 @@ def kernels(ax: np.ndarray) -> None:
     ax[1].set(xlim=(0, 3.5), xlabel="u = distance / h", title="Never zero")
 
 
+@figure(columns=2, height=2.7)
+def long_reach(ax: np.ndarray) -> None:
+    """Left: the potential 1 / (1 + u) falls far more slowly than a Gaussian. Right: the area under
+    the Gaussian soon levels off, while that under the potential keeps growing."""
+    u, du = np.linspace(0, 20, 801, retstep=True)
+    for name, kernel, colour, dashes in [
+        ("Gaussian", "gaussian", BLUE, DASHES[0]),
+        ("1 / (1 + u)", "inverse", RED, DASHES[1]),
+    ]:
+        model = ck.PotentialClassifier(1, kernel).fit([0, 1], [0, 1])
+        potential = model.potentials(u)[:, 0]
+        area = cumulative_trapezoid(potential, dx=du, initial=0)
+        ax[0].plot(u, potential, color=colour, linestyle=dashes, label=name)
+        ax[1].plot(u, area, color=colour, linestyle=dashes)
+    ax[0].set(xlim=(0, 8), xlabel="u = distance / h", ylabel="potential κ(u)")
+    ax[1].set(xlim=(0, 20), xlabel="U", ylabel="area from 0 to U")
+
+
 @figure(columns=2, height=2.7, sharey=True)
 def neighbours_and_window(ax: np.ndarray) -> None:
     """Two decision maps of the iris petals. Six nearest neighbours colour the whole plane. The
-    window colours only two islands round the flowers, and leaves the rest blank."""
+    window colours only two islands around the flowers, and leaves the rest blank."""
     X, y, xlim, ylim = SCENES["iris"]
     decision_map(ax[0], ck.KNNClassifier(6).fit(X, y), xlim, ylim, n=250)
     class_points(ax[0], X, y, markersize=4)

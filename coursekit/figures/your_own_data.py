@@ -121,7 +121,7 @@ def search_curve(ax: Axes, search: Any) -> None:
 
 @figure(
     controls={
-        "M": Choice([1, 2, 5, 10, 20, 50, 100, 200], 20, "candidates M", slider=True),
+        "M": Choice([1, 2, 5, 10, 20, 50, 100, 200], 20, "candidates", slider=True),
         "n": Choice([25, 50, 100, 400, 1600], 50, "held-out rows n", slider=True),
         "seed": NewSample(),
     }
