@@ -43,11 +43,11 @@ class Estimator:
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_features_in_")
 
-    def _training_points(self, X: ArrayLike) -> Array:
-        """Start a fit: forget the last one, and copy X so that later edits cannot reach us."""
+    def _training_points(self, X: ArrayLike, kept: bool = True) -> Array:
+        """Start a fit: forget the last. If X is `kept`, copy it away from later edits."""
         vars(self).pop("n_features_in_", None)
         self._column_names = column_names(X)
-        points = as_points(X).copy()
+        points = as_points(X).copy() if kept else as_points(X)
         for d, first in enumerate(points[0].tolist()):
             if abs(first) < 1 / LARGEST and 0 < np.abs(points[:, d]).max() < 1 / LARGEST:
                 raise ValueError(f"All of {self._column(d)} is below {1 / LARGEST:g}; rescale it.")

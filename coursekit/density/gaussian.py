@@ -36,7 +36,7 @@ class Gaussian(DensityEstimator):
     prior: Prior | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        X = self._training_points(X)
+        X = self._training_points(X, kept=False)
         N, D = X.shape
         require_few_columns(1, D)
         prior = Prior() if self.prior is None else self.prior

@@ -52,7 +52,7 @@ class Histogram(DensityEstimator):
     edges: Any = None
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        X = self._training_points(X)
+        X = self._training_points(X, kept=False)
         if X.shape[1] > MAX_COLUMNS:
             raise ValueError(
                 f"X has {X.shape[1]:,} columns and a histogram's limit is {MAX_COLUMNS}."
