@@ -74,7 +74,7 @@ def perceptron(job: str, N: int, apart: float, epochs: int) -> Race:
     theirs = Perceptron(shuffle=False, tol=None, max_iter=min(ours.fit(X, y).n_epochs_ + 1, epochs))
     return Race(
         f"Perceptron, {job}",
-        f"N = {N:,}, {ours.n_updates_:,} updates",
+        f"N = {N:,}, {ours.n_updates_:,} update(s)",
         "scikit-learn",
         None,
         lambda: ours.fit(X, y).weights_[1:],
