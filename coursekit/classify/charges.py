@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from coursekit.core.checks import Array, Indices, require_room
+from coursekit.core.checks import Array, Indices, RemediableError, require_room
 from coursekit.core.logs import exp_above
 from coursekit.core.rounding import TIE
 
@@ -75,9 +75,9 @@ def require_small(N: int, K: int) -> None:
     """Refuse a sparse fit whose table would be too large to solve."""
     limit = int((MAX_SPARSE_CELLS / max(K - 1, 1)) ** 0.5)
     if N > limit:
-        raise ValueError(
-            f"The sparse fit takes at most {limit:,} rows in {K} classes, but X has {N:,}; "
-            "use a sample, or penalty=None."
+        raise RemediableError(
+            f"The sparse fit takes at most {limit:,} rows in {K} classes, but X has {N:,}",
+            "use a sample, or penalty=None",
         )
 
 
@@ -99,5 +99,5 @@ def sparse_charges(potentials: Array, classes: Indices, penalty: float) -> Array
         b_ub=-np.ones(len(point)),
     )
     if not result.success:
-        raise ValueError("The sparse fit found no solution; try a larger penalty.")
+        raise RemediableError("The sparse fit found no solution", "try a larger penalty")
     return np.maximum(result.x[:N], 0)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from coursekit.core.binning import pair_counts
-from coursekit.core.checks import Array, one_of
+from coursekit.core.checks import Array, RemediableError, one_of
 from coursekit.core.column import Column
 from coursekit.density.cross_validation import best_scale, loo_likelihood_loss, lscv_loss
 
@@ -81,9 +81,9 @@ def bandwidths(X: Array, rule: str, name: Callable[[int], str]) -> Array:
     columns = [Column(x) for x in X.T]
     for d, x in enumerate(columns):
         if not x.range:
-            raise ValueError(
-                f"The data are constant in {name(d)}, so no rule can choose a bandwidth; "
-                "give it as a number."
+            raise RemediableError(
+                f"The data are constant in {name(d)}, so no rule can choose a bandwidth",
+                "give it as a number",
             )
     one_of(rule, "bandwidth", ["auto", *FORMULAS, *LOSSES])
     N, D = X.shape

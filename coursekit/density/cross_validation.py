@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from coursekit.core.binning import pair_counts
-from coursekit.core.checks import Array
+from coursekit.core.checks import Array, RemediableError
 from coursekit.core.gaussian_sums import log_gaussian_sums
 
 # A loss takes points Z, in units of a first guess at h, and scores other widths in those units.
@@ -57,9 +57,10 @@ def lscv_loss(Z: Array) -> Curve:
 
 def _leave_one_out(Z: Array, widths: Array) -> Array:
     if len(Z) > MAX_ROWS:
-        raise ValueError(
+        raise RemediableError(
             f"This rule compares every pair of points, so its limit is {MAX_ROWS:,} rows and X "
-            f'has {len(Z):,}; use bandwidth="auto".'
+            f"has {len(Z):,}",
+            'use bandwidth="auto"',
         )
     Z = Z[Z[:, 0].argsort()]  # neighbours read the same part of the table of exponentials
     return log_gaussian_sums(Z, Z, 1.0, widths, leave_one_out=True)
@@ -82,7 +83,9 @@ def best_scale(loss_for: Loss, X: Array, guess: Array, floor: Array) -> float:
         if values[0] < values[-1] and scale * SCALES[0] <= smallest:
             return float(smallest)
         scale *= 1 / 32 if values[0] < values[-1] else 32
-    raise ValueError('Cross-validation finds no best width for these data; use bandwidth="auto".')
+    raise RemediableError(
+        "Cross-validation finds no best width for these data", 'use bandwidth="auto"'
+    )
 
 
 def _bottom(loss: Curve, around: Array) -> float:

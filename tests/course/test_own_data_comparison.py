@@ -53,6 +53,13 @@ def test_a_failure_names_its_column_and_the_others_go_on(capsys):
     assert results["tree"].chosen == "max_depth = 3"
 
 
+def test_a_failure_leaves_out_advice_on_a_bandwidth_that_the_comparison_has_fixed():
+    X = X_TRAIN.copy()
+    X[Y_TRAIN == 2, 4] = 100
+    result = comparison.evaluate(Method(ck.BayesClassifier(ck.KernelDensity())), X, *SPLIT[1:])
+    assert result.failure.endswith("column 4, so no rule can choose a bandwidth.")
+
+
 def test_an_error_keeps_its_cause_and_remedy_apart_through_a_class_and_a_pickle():
     with pytest.raises(ValueError) as raised:
         ck.BayesClassifier(ck.GaussianMixture(2)).fit([0, 1, 2, 3], list("aabb"))
