@@ -1,4 +1,4 @@
-"""What a lattice, or a rule for a width, needs to know about a column of data."""
+"""Quick summaries of a column of data: its ends, its centre and its spread."""
 
 import numpy as np
 
@@ -14,6 +14,12 @@ def ends(X: Array) -> list[list[float]]:
         for pair, x in zip(found, np.ascontiguousarray(X[rows].T), strict=True):
             pair[:] = min(pair[0], float(x.min())), max(pair[1], float(x.max()))
     return found
+
+
+def rough_median(X: Array, sample_size: int) -> Array:
+    """Each column's lower median in evenly spaced rows: a centre that no outlier can move far."""
+    sample = np.sort(X[:: len(X) // sample_size + 1], axis=0)
+    return sample[(len(sample) - 1) // 2]
 
 
 def _distance(low: float, high: float) -> float:

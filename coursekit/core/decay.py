@@ -6,6 +6,8 @@ table holds the first factor. Since |x| <= 1 / 2S, a few terms give the second t
     exp(x) = 1 + x + x^2 / 2 + x^3 / 6 = (v^3 + 3 S^2 v + 2 S^3) / 6 S^3,  where v = S + k - t.
 """
 
+from functools import cache
+
 import numpy as np
 
 from coursekit.core.batches import CACHED, batches
@@ -14,7 +16,6 @@ from coursekit.core.logs import log, log_sum_exp
 
 STEPS = 512  # S, the table's entries for each factor of e
 DEPTH = 400  # the table ends at exp(-DEPTH), and smaller terms count as 0
-TABLE = np.append(np.exp(np.arange(STEPS * DEPTH) / -STEPS), 0)
 # Floats from here up are 1 apart, so adding this rounds a number and leaves it in the last bits.
 ROUNDER = np.float64(2**52)
 
@@ -31,13 +32,18 @@ def log_decay_sums(t: Array) -> Array:
     return logs
 
 
+@cache
+def _table() -> Array:
+    return np.append(np.exp(np.arange(STEPS * DEPTH) / -STEPS), 0)
+
+
 def _sums(t: Array) -> Array:
     rounded = t + ROUNDER
     v = rounded - (ROUNDER - STEPS)
     v -= t
     k = rounded.view(np.int64)
     k -= ROUNDER.view(np.int64)
-    from_table = TABLE.take(k, mode="clip")
+    from_table = _table().take(k, mode="clip")
     series = np.square(v, out=rounded)
     series += 3 * STEPS**2
     series *= v

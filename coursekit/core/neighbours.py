@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from coursekit.core.batches import batches
 from coursekit.core.boxes import Squares, span
 from coursekit.core.checks import LARGEST, TOO_FAR, Array, Indices, Mask, one_of
+from coursekit.core.column import rough_median
 from coursekit.core.rounding import ARITHMETIC, STORAGE, is_whole
 from coursekit.core.shortlist import nearest_by_product
 
@@ -44,8 +45,7 @@ class Neighbours:
         self.whole_columns = is_whole(X).all(axis=0)
         self.flat_columns = (X == X[0]).all(axis=0)
         # Removing a large offset before dividing keeps the division exact enough.
-        sample = X[:: len(X) // 100 + 1]
-        self.centre = np.sort(sample, axis=0)[(len(sample) - 1) // 2] if centre is None else centre
+        self.centre = rough_median(X, 100) if centre is None else centre
         self.points = self._scaled(X)
 
     @cached_property

@@ -60,19 +60,19 @@ class Histogram(DensityEstimator):
         self._axes = self._even_bins(X) if self.edges is None else self._given_bins(X.shape[1])
         if self.edges is not None and (outside := len(X) - np.count_nonzero(self._inside(X))):
             raise ValueError(f"{outside} point(s) lie outside the edges; widen the edges.")
-        self._edges = [axis.edges for axis in self._axes]
-        shape = [len(edges) - 1 for edges in self._edges]
+        edges = [axis.edges for axis in self._axes]
+        shape = [len(e) - 1 for e in edges]
         counts = np.zeros(prod(shape), dtype=np.intp)
         for rows in batches(len(X), 1, max(CACHED, len(counts))):
             counts += np.bincount(self._bins_of(X[rows]), minlength=len(counts))
         self.counts_ = counts.reshape(shape)
         try:
             with np.errstate(all="raise"):
-                volumes = reduce(np.multiply.outer, [e[1:] - e[:-1] for e in self._edges])
+                volumes = reduce(np.multiply.outer, [e[1:] - e[:-1] for e in edges])
                 self.heights_ = self.counts_ / (len(X) * volumes)
         except FloatingPointError:
             raise ValueError("A bin's volume is beyond floating point; rescale X.") from None
-        self.edges_ = self._edges[0] if X.shape[1] == 1 else self._edges
+        self.edges_ = edges[0] if X.shape[1] == 1 else edges
         return self._fitted(X)
 
     def logpdf(self, X: ArrayLike) -> Array:
@@ -90,8 +90,9 @@ class Histogram(DensityEstimator):
         rng, counts = np.random.default_rng(seed), self.counts_.ravel()
         chosen = rng.choice(len(counts), size=n, p=counts / counts.sum())
         bins = np.unravel_index(chosen, self.counts_.shape)
+        edges = [axis.edges for axis in self._axes]
         return np.column_stack(
-            [rng.uniform(edge[m], edge[m + 1]) for edge, m in zip(self._edges, bins, strict=True)]
+            [rng.uniform(edge[m], edge[m + 1]) for edge, m in zip(edges, bins, strict=True)]
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:

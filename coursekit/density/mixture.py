@@ -16,6 +16,7 @@ from coursekit.core.checks import (
     require_room,
     whole,
 )
+from coursekit.core.column import rough_median
 from coursekit.core.covariance import (
     as_covariance,
     mean_and_scatter,
@@ -74,8 +75,7 @@ class GaussianMixture(DensityEstimator):
         require_few_columns(K, D, MAX_CELLS)
         require_room(len(X), K, "responsibilities", "use fewer components")
         max_iter = whole(self.max_iter, "max_iter", least=0)
-        sample = np.sort(X[:: len(X) // 1000 + 1], axis=0)
-        offset = sample[(len(sample) - 1) // 2]  # a median, which no outlier can move far
+        offset = rough_median(X, 1000)
         X = np.subtract(X, offset, order="F")
         em = EM(
             X,
